@@ -1,0 +1,36 @@
+#include "model/blocking.hpp"
+
+#include <cmath>
+
+namespace weft {
+
+TileShape latency_tile(const CoreSpec& core, const Dtype& dtype) {
+  const Index lanes = std::max<Index>(core.vector_bytes / dtype.bytes(), 1);
+  const Index in_flight = lanes * core.fma_latency_cycles * core.fma_units;
+  const auto side = static_cast<Index>(std::ceil(std::sqrt(static_cast<double>(in_flight))));
+  const Index nr = round_up(side, lanes);
+  return {ceil_div(in_flight, nr), nr};
+}
+
+Index registers_needed(const TileShape& tile, const CoreSpec& core, const Dtype& dtype) {
+  const Index vectors = ceil_div(tile.nr * dtype.bytes(), std::max(core.vector_bytes, dtype.real_bytes));
+  return tile.mr * vectors + vectors + dtype.parts;
+}
+
+TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
+  const auto fits = [&](const TileShape& tile) {
+    return registers_needed(tile, core, dtype) <= core.registers;
+  };
+  const Index lanes = std::max<Index>(core.vector_bytes / dtype.bytes(), 1);
+  TileShape tile = latency_tile(core, dtype);
+  while (!fits(tile) && tile.mr > 1) --tile.mr;
+  for (;;) {
+    // A step loads mr scalars and nr / lanes vectors: double whichever are fewer.
+    const TileShape grown =
+        tile.mr <= tile.nr / lanes ? TileShape{2 * tile.mr, tile.nr} : TileShape{tile.mr, 2 * tile.nr};
+    if (!fits(grown)) return tile;
+    tile = grown;
+  }
+}
+
+}  // namespace weft

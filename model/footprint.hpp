@@ -1,0 +1,55 @@
+// How much of a node's memory a plan takes.
+#pragma once
+
+#include "model/plan.hpp"
+
+namespace weft {
+
+/// Every buffer starts on a multiple of this, so that no vector load from it straddles a cache line.
+inline constexpr Index buffer_alignment = 64;
+
+constexpr Index buffer_bytes(Index elements, Index element_bytes) {
+  return round_up(elements * element_bytes, buffer_alignment);
+}
+
+/// A micro-panel is as wide as the tile, unless that is far more than there is to pack.
+constexpr Index panel_width(Index tile_side, Index rows) {
+  return std::min(tile_side, std::max<Index>(rows, 64));
+}
+
+/// The packed blocks of the five loops on `shape`. A block packed inside a fork exists once for each core.
+constexpr Index packing_bytes(const NestPlan& plan, const Shape& shape, Index cores, Index element_bytes) {
+  if (plan.order == Order::m) {
+    return packing_bytes(plan.mirrored(), {shape.n, shape.m, shape.k}, cores, element_bytes);
+  }
+  const Blocking& block = plan.block;
+  const auto block_bytes = [&](Index rows, Index tile_side) {
+    return buffer_bytes(round_up(rows, panel_width(tile_side, rows)) * std::min(block.kc, shape.k),
+                        element_bytes);
+  };
+  const Index a = block_bytes(std::min(block.mc, shape.m), block.mr);
+  const Index b = block_bytes(std::min(block.nc, shape.n), block.nr);
+  if (plan.forks.jc && shape.n > block.nc) return cores * (a + b);
+  if (plan.forks.ic && shape.m > block.mc) return cores * a + b;
+  return a + b;
+}
+
+/// What one node holds while it runs eSUMMA.
+struct Footprint {
+  Index c_tile = 0;
+  Index panels = 0;
+  Index packing = 0;
+
+  constexpr Index total() const { return c_tile + panels + packing; }
+};
+
+constexpr Footprint footprint(const Plan& plan, Index k, Index cores, Index element_bytes) {
+  const Index depth = std::min(plan.panel, k);
+  const Index panel_pair =
+      buffer_bytes(plan.tile_m * depth, element_bytes) + buffer_bytes(plan.tile_n * depth, element_bytes);
+  return {.c_tile = buffer_bytes(plan.tile_m * plan.tile_n, element_bytes),
+          .panels = (plan.lookahead + 1) * panel_pair,
+          .packing = packing_bytes(plan.nest, {plan.tile_m, plan.tile_n, depth}, cores, element_bytes)};
+}
+
+}  // namespace weft

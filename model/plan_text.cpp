@@ -1,0 +1,110 @@
+#include "model/plan_text.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::array<std::string_view, 2> order_names{"n", "m"};
+constexpr std::array<std::string_view, 4> loop_names{"jc", "ic", "jr", "ir"};
+constexpr std::array loop_flags{&Forks::jc, &Forks::ic, &Forks::jr, &Forks::ir};
+
+using Reader = std::function<void(std::string_view value, std::string_view what)>;
+
+struct Field {
+  std::string_view key;
+  Reader read;
+};
+
+Reader integer(std::optional<Index>& field, Index least = 1, Index most = max_extent) {
+  return [&field, least, most](auto value, auto what) { field = parse_integer(value, what, least, most); };
+}
+
+template <class Enum>
+Reader choice(std::optional<Enum>& field, std::span<const std::string_view> names) {
+  return [&field, names](auto value, auto what) { field = Enum(parse_choice(value, names, what)); };
+}
+
+Forks parse_forks(std::string_view text, std::string_view what) {
+  Forks forks;
+  if (lower_case(text) == "none") return forks;
+  for (const auto& loop : split(text, '+')) forks.*loop_flags[parse_choice(loop, loop_names, what)] = true;
+  return forks;
+}
+
+void read_fields(std::string_view text, std::string_view option, const std::vector<Field>& fields) {
+  std::vector<std::string_view> keys;
+  keys.reserve(fields.size());
+  for (const Field& field : fields) keys.push_back(field.key);
+  for (const std::string& item : split(text, ',')) {
+    if (item.empty()) continue;
+    const auto [key, value] = parse_assignment(item, option);
+    const auto found = std::find(keys.begin(), keys.end(), lower_case(key));
+    if (found == keys.end()) {
+      throw InputError("{}: unknown key '{}'; did you mean '{}'? The keys are {}", option, key,
+                       nearest(key, keys), fmt::join(keys, ", "));
+    }
+    fields[static_cast<std::size_t>(found - keys.begin())].read(value, fmt::format("{} {}", option, key));
+  }
+}
+
+}  // namespace
+
+PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
+  PlanRequest request;
+  read_fields(block, "--block",
+              {{"mr", integer(request.mr)},
+               {"nr", integer(request.nr)},
+               {"kc", integer(request.kc)},
+               {"mc", integer(request.mc)},
+               {"nc", integer(request.nc)}});
+  read_fields(plan, "--plan",
+              {{"order", choice(request.order, order_names)},
+               {"forks", [&](auto value, auto what) { request.forks = parse_forks(value, what); }},
+               {"panel", integer(request.panel)},
+               {"lookahead", integer(request.lookahead, 0, max_lookahead)},
+               {"tile_m", integer(request.tile_m)},
+               {"tile_n", integer(request.tile_n)}});
+  return request;
+}
+
+GridShape parse_grid(std::string_view text) {
+  const auto sides = split(lower_case(text), 'x');
+  if (sides.size() != 2) throw InputError("--grid is '{}'; write ROWSxCOLS, such as 2x3", text);
+  return {parse_integer(sides[0], "--grid's row count", 1, max_grid_side),
+          parse_integer(sides[1], "--grid's column count", 1, max_grid_side)};
+}
+
+std::string to_text(const Blocking& block) {
+  return fmt::format("mr={},nr={},kc={},mc={},nc={}", block.mr, block.nr, block.kc, block.mc, block.nc);
+}
+
+std::string to_text(const Forks& forks) {
+  std::vector<std::string_view> forked;
+  for (std::size_t loop = 0; loop < loop_names.size(); ++loop) {
+    if (forks.*loop_flags[loop]) forked.push_back(loop_names[loop]);
+  }
+  return forked.empty() ? "none" : fmt::format("{}", fmt::join(forked, "+"));
+}
+
+std::string_view to_text(Order order) { return order_names[static_cast<std::size_t>(order)]; }
+
+std::string to_text(const GridShape& grid) { return fmt::format("{}x{}", grid.rows, grid.cols); }
+
+std::string to_text(const NestPlan& nest) {
+  return fmt::format("order={},forks={}", to_text(nest.order), to_text(nest.forks));
+}
+
+std::string to_text(const Plan& plan) {
+  return fmt::format("{},panel={},lookahead={},tile_m={},tile_n={}", to_text(plan.nest), plan.panel,
+                     plan.lookahead, plan.tile_m, plan.tile_n);
+}
+
+}  // namespace weft

@@ -1,0 +1,27 @@
+// Plans as text: the values of --block, --plan and --grid.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/plan.hpp"
+
+namespace weft {
+
+inline constexpr Index max_grid_side = 64;
+
+/// Reads "kc=40,mc=130" and "order=m,forks=jr". Either may be empty.
+PlanRequest parse_plan_request(std::string_view block, std::string_view plan);
+
+/// Reads "2x3".
+GridShape parse_grid(std::string_view text);
+
+// Each of these is read back by the functions above.
+std::string to_text(const Blocking& block);
+std::string to_text(const Forks& forks);
+std::string_view to_text(Order order);
+std::string to_text(const GridShape& grid);
+std::string to_text(const NestPlan& nest);  ///< all but the blocking
+std::string to_text(const Plan& plan);      ///< all but the blocking and the grid
+
+}  // namespace weft
