@@ -1,0 +1,10 @@
+add_library(weft_gemm STATIC host.cpp native_node.cpp native_plan.cpp pages.cpp)
+target_link_libraries(weft_gemm PUBLIC weft_model
+  PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::highway PkgConfig::hwloc)
+
+foreach(element float double c32 c64)
+  add_library(weft_kernels_${element} OBJECT kernels/kernels.cpp)
+  target_link_libraries(weft_kernels_${element} PRIVATE weft_highway)
+  target_compile_definitions(weft_kernels_${element} PRIVATE WEFT_ELEMENT=${element})
+  target_sources(weft_gemm PRIVATE $<TARGET_OBJECTS:weft_kernels_${element}>)
+endforeach()

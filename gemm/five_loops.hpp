@@ -1,0 +1,67 @@
+// BLIS's five loops around the micro-kernel: the one GEMM nest, for every kind of node.
+#pragma once
+
+#include "gemm/micro_kernel.hpp"
+#include "gemm/node.hpp"
+#include "gemm/panels.hpp"
+#include "model/plan.hpp"
+
+namespace weft {
+
+/// The second and first loops: one block of A times one block of B.
+template <class T, Node N, class Micro>
+void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel, const Panels<T>& a,
+                  const Panels<T>& b, const View<T>& c) {
+  node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
+    jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {
+      const auto a_panel = a.at(ir.begin);
+      const auto b_panel = b.at(jr.begin);
+      const auto c_tile = c.at(ir.begin, jr.begin);
+      core.perform(TileWork{{ir.size, jr.size, a.depth},
+                            micro_kernel.reads_c(),
+                            a_panel.region(ir.size * a.depth),
+                            b_panel.region(jr.size * a.depth),
+                            c_tile.region(ir.size * jr.size)},
+                   [&] { micro_kernel(a_panel.get(), b_panel.get(), c_tile.get(), ir.size, jr.size); });
+    });
+  });
+}
+
+/// The fifth, fourth and third loops. `a` is m × k and `b` is n × k; see gemm/panels.hpp.
+template <class T, Node N, class Operand>
+void five_loops(N node, const NestPlan& plan, const Kernel<T>& kernel, T alpha, const Operand& a,
+                const Operand& b, T beta, const View<T>& c, bool mirrored) {
+  const Blocking& block = plan.block;
+  node.loop(c.cols, block.nc, plan.forks.jc, [&](N jc_node, Range jc) {
+    jc_node.loop(a.depth(), block.kc, false, [&](N pc_node, Range pc) {
+      const Panels<T> b_block = pack_block(pc_node, kernel, b, jc, pc, block.nr, plan.forks.any());
+      pc_node.loop(c.rows, block.mc, plan.forks.ic, [&](N ic_node, Range ic) {
+        const Panels<T> a_block = pack_block(ic_node, kernel, a, ic, pc, block.mr, plan.forks.any());
+        const MicroKernel<T> micro_kernel(kernel, mirrored, alpha, a_block, b_block,
+                                          pc.begin == 0 ? beta : T{1}, c);
+        macro_kernel(ic_node, plan, micro_kernel, a_block, b_block, c.block(ic, jc));
+      });
+    });
+  });
+}
+
+template <class T, Node N>
+void scale(N node, T beta, const View<T>& c) {
+  if (beta == T{1}) return;
+  node.perform(ScaleWork{beta != T{0}, c.region()}, [&] {
+    for_each_entry(c, [&](Index i, Index j) { c(i, j) = beta == T{0} ? T{0} : beta * c(i, j); });
+  });
+}
+
+/// c ← alpha·a·bᵀ + beta·c on one node, which needs `packing_bytes` of scratch.
+template <class T, Node N, class Operand>
+void multiply(N node, const NestPlan& plan, const Kernel<T>& kernel, T alpha, const Operand& a,
+              const Operand& b, T beta, const View<T>& c) {
+  if (c.rows == 0 || c.cols == 0) return;
+  if (a.depth() == 0 || alpha == T{0}) return scale(node, beta, c);
+  const bool mirrored = plan.order == Order::m;
+  five_loops(node, mirrored ? plan.mirrored() : plan, kernel, alpha, mirrored ? b : a, mirrored ? a : b, beta,
+             mirrored ? c.transposed() : c, mirrored);
+}
+
+}  // namespace weft

@@ -1,0 +1,42 @@
+#include "gemm/host.hpp"
+
+#include <hwloc.h>
+#include <omp.h>
+
+namespace weft {
+namespace {
+
+void read_cache(hwloc_topology_t topology, hwloc_obj_type_t level, CacheSpec& spec) {
+  const hwloc_obj* found = hwloc_get_obj_by_type(topology, level, 0);
+  if (found == nullptr || found->attr->cache.size == 0) return;
+  const auto& cache = found->attr->cache;
+  spec.bytes = static_cast<Index>(cache.size);
+  if (cache.associativity > 0) spec.ways = cache.associativity;
+  if (cache.linesize > 0) spec.line_bytes = cache.linesize;
+}
+
+HostCaches read_caches() {
+  // Modest sizes stand in for whatever the system does not report.
+  HostCaches caches{{32 << 10, 8, 64}, {512 << 10, 8, 64}, {4 << 20, 16, 64}};
+  hwloc_topology_t topology = nullptr;
+  if (hwloc_topology_init(&topology) != 0) return caches;
+  hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  if (hwloc_topology_load(topology) == 0) {
+    read_cache(topology, HWLOC_OBJ_L1CACHE, caches.l1);
+    read_cache(topology, HWLOC_OBJ_L2CACHE, caches.l2);
+    read_cache(topology, HWLOC_OBJ_L3CACHE, caches.last);
+  }
+  hwloc_topology_destroy(topology);
+  return caches;
+}
+
+}  // namespace
+
+const HostCaches& host_caches() {
+  static const HostCaches caches = read_caches();
+  return caches;
+}
+
+Index default_threads() { return omp_get_max_threads(); }
+
+}  // namespace weft

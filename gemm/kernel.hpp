@@ -1,0 +1,75 @@
+// A kernel: the register tiles and the packing routine of one instruction set, for one element type.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "model/blocking.hpp"
+#include "model/dtype.hpp"
+
+namespace weft {
+
+/// What the tiles of one block have in common. Strides are in elements.
+template <class T>
+struct TileArgs {
+  Index depth;
+  Index a_step;    ///< from one column of A to the next; its rows are adjacent
+  Index b_step;    ///< from one row of B to the next
+  Index b_stride;  ///< from one column of B to the next
+  Index c_stride;  ///< from one column of C to the next; its rows are adjacent
+  T alpha;
+  T beta;
+  bool conjugate_a;
+  bool conjugate_b;
+  bool prefetch_c;  ///< C is probably not in cache
+};
+
+/// c ← fma(alpha, a·b, beta·c) on rows × cols entries, each summed from zero in ascending k. It touches
+/// nothing outside the three matrices, and does not read c if beta is zero.
+template <class T>
+using TileFunction = void (*)(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index cols);
+
+/// Copies entry (i, p) of a rows × depth matrix to `to[i / width * panel_stride + i % width + p * step]`.
+struct PackArgs {
+  Index rows;
+  Index depth;
+  Index row_stride;
+  Index col_stride;
+  Index width;
+  Index step;
+  Index panel_stride;
+};
+
+template <class T>
+using PackFunction = void (*)(const PackArgs& args, const T* from, T* to);
+
+inline constexpr Index max_tile_rows = 64;
+inline constexpr Index max_tile_cols = 16;
+
+/// The tiles of one height.
+template <class T>
+struct TileRow {
+  Index max_cols = 0;
+  std::array<TileFunction<T>, max_tile_cols + 1> by_cols{};
+};
+
+template <class T>
+struct Kernel {
+  std::string_view name;
+  Index lanes = 1;  ///< elements in a vector
+  TileShape tile;   ///< the best tile for large products
+  Index max_rows = 0;
+  std::array<const TileRow<T>*, max_tile_rows + 1> by_rows{};
+  PackFunction<T> pack = nullptr;
+  bool only_own_panels = false;  ///< the tiles read nothing but packed panels of exactly `tile`'s widths
+
+  Index max_cols(Index rows) const { return by_rows[rows]->max_cols; }
+  TileFunction<T> function(Index rows, Index cols) const { return by_rows[rows]->by_cols[cols]; }
+};
+
+/// The kernels that this CPU can run, the fastest first.
+template <class T>
+std::vector<const Kernel<T>*> supported_kernels();
+
+}  // namespace weft

@@ -1,0 +1,109 @@
+// Moves a column of any height between memory and registers, touching nothing beyond its end.
+// Highway includes this file once for each instruction set.
+#if defined(WEFT_COLUMN_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef WEFT_COLUMN_INL
+#undef WEFT_COLUMN_INL
+#else
+#define WEFT_COLUMN_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "model/dtype.hpp"
+
+/// Loops over a tile must vanish, or its accumulators would live in memory.
+#define WEFT_UNROLLED _Pragma("GCC unroll 32")
+
+HWY_BEFORE_NAMESPACE();
+namespace weft::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class D>
+inline constexpr Index lanes_of = hn::MaxLanes(D{});
+
+/// The first `count` lanes, and zeros after them.
+template <class D>
+HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, Index count) {
+  if constexpr (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2) {
+    return hn::MaskedLoad(hn::FirstN(d, count), d, from);
+  } else if constexpr (lanes_of<D> == 1) {
+    return count > 0 ? hn::LoadU(d, from) : hn::Zero(d);
+  } else {
+    // Elsewhere Highway's masked load reads the whole vector, which may cross into an unreadable page.
+    constexpr Index half_lanes = lanes_of<D> / 2;
+    const hn::Half<D> half;
+    if (count == lanes_of<D>) return hn::LoadU(d, from);
+    if (count <= half_lanes) return hn::ZeroExtendVector(d, load_first(half, from, count));
+    return hn::Combine(d, load_first(half, from + half_lanes, count - half_lanes), hn::LoadU(half, from));
+  }
+}
+
+template <class D>
+HWY_INLINE void store_first(hn::Vec<D> vector, D d, hn::TFromD<D>* to, Index count) {
+  if constexpr (HWY_TARGET == HWY_AVX3) {
+    hn::BlendedStore(vector, hn::FirstN(d, count), d, to);
+  } else if (count == lanes_of<D>) {
+    hn::StoreU(vector, d, to);
+  } else if constexpr (lanes_of<D> != 1) {
+    // In pieces, because AVX2's masked store is slow on AMD.
+    constexpr Index half_lanes = lanes_of<D> / 2;
+    const hn::Half<D> half;
+    auto rest = hn::LowerHalf(half, vector);
+    if (count >= half_lanes) {
+      hn::StoreU(rest, half, to);
+      rest = hn::UpperHalf(half, vector);
+      to += half_lanes;
+      count -= half_lanes;
+    }
+    store_first(rest, half, to, count);
+  }
+}
+
+/// A column that needs `Vectors` vectors. The last ends where the column does, overlapping the one before,
+/// so a ragged edge needs no mask and no code of its own.
+template <class D, int Vectors>
+class Column {
+ public:
+  using R = hn::TFromD<D>;
+
+  HWY_INLINE explicit Column(Index height) : last_(height - lanes_of<D>) {}
+
+  HWY_INLINE hn::Vec<D> load(const R* column, int vector) const {
+    return hn::LoadU(D{}, column + offset(vector));
+  }
+  HWY_INLINE void store(hn::Vec<D> value, R* column, int vector) const {
+    hn::StoreU(value, D{}, column + offset(vector));
+  }
+  HWY_INLINE Index offset(int vector) const { return vector == Vectors - 1 ? last_ : vector * lanes_of<D>; }
+
+ private:
+  Index last_;
+};
+
+/// A column within one vector. The spare lanes hold quiet NaNs: zeros would raise "invalid" on meeting Inf.
+template <class D>
+class Column<D, 1> {
+ public:
+  using R = hn::TFromD<D>;
+
+  HWY_INLINE explicit Column(Index height)
+      : spare_(hn::IfThenZeroElse(hn::FirstN(D{}, height), hn::NaN(D{}))), height_(height) {}
+
+  HWY_INLINE hn::Vec<D> load(const R* column, int /*vector*/) const {
+    return hn::Or(load_first(D{}, column, height_), spare_);
+  }
+  HWY_INLINE void store(hn::Vec<D> value, R* column, int /*vector*/) const {
+    store_first(value, D{}, column, height_);
+  }
+  HWY_INLINE Index offset(int /*vector*/) const { return 0; }
+
+ private:
+  hn::Vec<D> spare_;
+  Index height_;
+};
+
+}  // namespace weft::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

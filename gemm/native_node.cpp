@@ -1,0 +1,35 @@
+#include "gemm/native_node.hpp"
+
+#include <omp.h>
+
+#include <cfenv>
+
+namespace weft {
+
+void NativeNode::fork_join(Index extent, Index step, const void* body, ErasedBody call) const {
+  const Index trips = ceil_div(extent, step);
+  const auto wanted = static_cast<int>(std::min(threads_, trips));
+  const std::size_t share = memory_.size() / wanted / buffer_alignment * buffer_alignment;
+  std::fenv_t callers;
+  std::fegetenv(&callers);
+  std::atomic<Index> dealt = 0;
+#pragma omp parallel num_threads(wanted)
+  {
+    // OpenMP may give fewer threads than wanted. Each starts on its own trip, then takes what is left.
+    const int team = omp_get_num_threads();
+    const int thread = omp_get_thread_num();
+    NativeNode core(memory_.subspan(thread * share, share), 1, thread == 0 ? progress_ : nullptr);
+    core.reports_for_ = team;
+    std::fenv_t own;
+    if (thread != 0) {
+      std::fegetenv(&own);
+      std::fesetenv(&callers);
+    }
+    for (Index trip = thread; trip<trips; trip = trips> team ? team + dealt++ : trips) {
+      call(body, core, trip_at(trip * step, step, extent));
+    }
+    if (thread != 0) std::fesetenv(&own);
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,73 @@
+// Packing a block of an operand into micro-panels.
+//
+// The loops see A as m × k and B as its transpose, n × k, so that one routine packs both. Call that a
+// rows × depth operand.
+#pragma once
+
+#include "gemm/kernel.hpp"
+#include "gemm/node.hpp"
+#include "gemm/view.hpp"
+#include "model/footprint.hpp"
+
+namespace weft {
+
+/// Columns `first`, `first + step`, … of a block of an operand, and where they are stored.
+template <class T>
+struct Run {
+  View<const T> entries;
+  Index first = 0;
+  Index step = 1;
+};
+
+/// An operand stored as one matrix. `Gathered`, in distribution/, is one that arrived in pieces.
+template <class T>
+struct Whole {
+  View<const T> view;
+
+  Index depth() const { return view.cols; }
+  bool conjugated() const { return view.conjugated; }
+  Region region(Range rows, Range depth) const { return view.block(rows, depth).region(); }
+
+  template <class Visit>
+  void for_each_run(Range rows, Range depth, Visit&& visit) const {
+    visit(Run<T>{view.block(rows, depth)});
+  }
+};
+
+/// A block of an operand, as the micro-kernel reads it.
+template <class T>
+struct Panels {
+  Address<const T> origin;
+  Index depth = 0;
+  Index offset_per_row = 0;  ///< the micro-panel whose first row is i starts i times this from the origin
+  Index row_stride = 1;      ///< within a micro-panel
+  Index step = 0;            ///< from one k to the next
+  bool conjugated = false;
+
+  Address<const T> at(Index row) const { return origin + row * offset_per_row; }
+};
+
+/// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as
+/// `node`.
+template <class T, Node N, class Operand>
+Panels<T> pack_block(N& node, const Kernel<T>& kernel, const Operand& operand, Range rows, Range depth,
+                     Index tile_side, bool fork) {
+  const Index width = panel_width(tile_side, rows.size);
+  const Address<T> packed = node.template scratch<T>(round_up(rows.size, width) * depth.size);
+  const Index share = fork ? round_up(ceil_div(rows.size, node.cores()), width) : rows.size;
+  node.loop(rows.size, share, fork, [&](N core, Range part) {
+    const Range source{rows.begin + part.begin, part.size};
+    const Address<T> target = packed + part.begin * depth.size;
+    core.perform(PackWork{width, operand.region(source, depth), target.region(part.size * depth.size)}, [&] {
+      operand.for_each_run(source, depth, [&](const Run<T>& run) {
+        const View<const T>& from = run.entries;
+        kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, width, run.step * width,
+                     depth.size * width},
+                    from.origin.get(), target.get() + run.first * width);
+      });
+    });
+  });
+  return {packed, depth.size, depth.size, 1, width, operand.conjugated()};
+}
+
+}  // namespace weft
