@@ -1,0 +1,200 @@
+#include "distribution/planner.hpp"
+
+#include <limits>
+
+#include "gemm/native_plan.hpp"
+#include "model/error.hpp"
+#include "model/footprint.hpp"
+#include "model/text.hpp"
+
+namespace weft {
+namespace {
+
+/// The largest share that any node has, counted as at least 1 × 1.
+Shape largest_share(const GridShape& grid, const Shape& shape) {
+  return {std::max<Index>(ceil_div(shape.m, grid.rows), 1), std::max<Index>(ceil_div(shape.n, grid.cols), 1),
+          shape.k};
+}
+
+/// The kc nearest below `wanted` that divides a panel which the user has fixed.
+Index kc_within_panel(Index wanted, const PlanRequest& request) {
+  if (request.kc || !request.panel) return wanted;
+  while (*request.panel % wanted != 0) --wanted;
+  return wanted;
+}
+
+/// A panel that cut a kc block would change the order of summation.
+void check_panel(const Plan& plan, Index k) {
+  const Index kc = plan.nest.block.kc;
+  if (plan.panel % kc != 0 && plan.panel < k) {
+    throw InputError("--plan panel={} is not a multiple of kc={}; use panel={}", plan.panel, kc,
+                     round_up(plan.panel, kc));
+  }
+}
+
+class MachinePlanner {
+ public:
+  MachinePlanner(const Machine& machine, const Dtype& dtype, const Shape& shape, const PlanRequest& request)
+      : machine_(machine),
+        request_(request),
+        share_(largest_share(machine.grid, shape)),
+        element_bytes_(dtype.bytes()) {
+    const TileShape preferred = register_tile(machine.core, dtype);
+    tile_ = {request.mr.value_or(preferred.mr), request.nr.value_or(preferred.nr)};
+    const Index modelled_kc = even_step(shape.k, analytical_kc(tile_, machine.l1, element_bytes_));
+    kc_ = kc_within_panel(request.kc.value_or(modelled_kc), request);
+    panel_ = request.panel.value_or(whole_units(modelled_kc, kc_));
+    lookahead_ = request.lookahead.value_or(1);
+  }
+
+  Plan plan() {
+    leave_room_for_c();
+    if (!fits(1, 1) && !request_.lookahead) lookahead_ = 0;
+    if (!fits(1, 1)) refuse(with_tile(1, 1));
+    return least_traffic();
+  }
+
+ private:
+  Plan with_tile(Index tile_m, Index tile_n) const {
+    Plan plan{.grid = machine_.grid,
+              .nest = {},
+              .panel = panel_,
+              .lookahead = lookahead_,
+              .tile_m = std::min(request_.tile_m.value_or(tile_m), share_.m),
+              .tile_n = std::min(request_.tile_n.value_or(tile_n), share_.n)};
+    const Index rows = analytical_rows(kc_, {machine_.local.bytes, machine_.local.ways}, element_bytes_);
+    Blocking& block = plan.nest.block;
+    block = {tile_.mr, tile_.nr, kc_, request_.mc.value_or(even_step(plan.tile_m, rows, tile_.mr)),
+             request_.nc.value_or(even_step(plan.tile_n, rows, tile_.nr))};
+    plan.nest.order = request_.order.value_or(Order::n);
+    plan.nest.forks = request_.forks.value_or(default_forks(plan));
+    return plan;
+  }
+
+  /// The outer of the two inner loops makes the coarser tasks, if it has enough of them.
+  Forks default_forks(const Plan& plan) const {
+    const Blocking& block = plan.nest.block;
+    const Index jr_trips = ceil_div(std::min(block.nc, plan.tile_n), block.nr);
+    const Index ir_trips = ceil_div(std::min(block.mc, plan.tile_m), block.mr);
+    const Index enough = std::min(machine_.cores_per_node, std::max(jr_trips, ir_trips));
+    const bool jr = plan.nest.order == Order::n ? jr_trips >= enough : ir_trips < enough;
+    return {.jr = jr, .ir = !jr};
+  }
+
+  Footprint footprint_of(const Plan& plan) const {
+    return footprint(plan, share_.k, machine_.cores_per_node, element_bytes_);
+  }
+
+  bool fits(Index tile_m, Index tile_n) const {
+    return footprint_of(with_tile(tile_m, tile_n)).total() <= machine_.local.bytes;
+  }
+
+  /// Thins the panels until they leave room for a tile of C as wide as they are deep.
+  void leave_room_for_c() {
+    while (!request_.panel && !fits(panel_, panel_)) {
+      if (panel_ > kc_) {
+        panel_ = whole_units(panel_ / 2, kc_);
+      } else if (!request_.kc && kc_ > 1) {
+        panel_ = kc_ = kc_ / 2;
+      } else {
+        return;
+      }
+    }
+  }
+
+  /// The widest tile of `tile_m` rows that fits, or 0.
+  Index widest(Index tile_m) const {
+    Index low = 0;
+    for (Index high = share_.n; low < high;) {
+      const Index middle = (low + high + 1) / 2;
+      if (fits(tile_m, middle)) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+
+  /// A is read from DRAM once for each column of tiles, and B once for each row.
+  Plan least_traffic() const {
+    Plan best = with_tile(1, 1);
+    Index least = std::numeric_limits<Index>::max();
+    for (Index trips = 1;; trips += std::max<Index>(trips / 16, 1)) {
+      const Index tile_m = balanced(share_.m, ceil_div(share_.m, trips), tile_.mr);
+      if (const Index width = widest(tile_m); width > 0) {
+        const Plan plan = with_tile(tile_m, balanced(share_.n, width, tile_.nr));
+        const Index traffic = ceil_div(share_.n, plan.tile_n) * share_.m * machine_.grid.rows +
+                              ceil_div(share_.m, plan.tile_m) * share_.n * machine_.grid.cols;
+        if (traffic < least && fits(plan.tile_m, plan.tile_n)) {
+          best = plan;
+          least = traffic;
+        }
+      }
+      if (tile_m == 1) return best;
+    }
+  }
+
+  /// Even tiles of at most `limit`, in whole register tiles if there is room for one.
+  static Index balanced(Index extent, Index limit, Index unit) {
+    return even_step(extent, limit, limit >= unit ? unit : 1);
+  }
+
+  [[noreturn]] void refuse(const Plan& plan) const {
+    const Footprint need = footprint_of(plan);
+    throw InputError(
+        "the plan does not fit a node: {} B for a {}x{} tile of C + {} B for {} pair(s) of panels {} deep + "
+        "{} B "
+        "of packed blocks = {} B, but local.size is {} B; lower kc, panel, lookahead, tile_m or tile_n, or "
+        "raise "
+        "local.size",
+        need.c_tile, plan.tile_m, plan.tile_n, need.panels, plan.lookahead + 1,
+        std::min(plan.panel, share_.k), need.packing, need.total(), machine_.local.bytes);
+  }
+
+  const Machine& machine_;
+  const PlanRequest& request_;
+  Shape share_;
+  Index element_bytes_;
+  TileShape tile_;
+  Index kc_ = 1;
+  Index panel_ = 1;
+  Index lookahead_ = 1;
+};
+
+}  // namespace
+
+Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& shape,
+                      const PlanRequest& request) {
+  const double bytes = shape.elements() * static_cast<double>(dtype.bytes());
+  if (bytes > static_cast<double>(machine.dram.bytes)) {
+    throw InputError(
+        "A, B and C of {}x{}x{} in {} take {}, but dram.size is {}; shrink the product or raise "
+        "dram.size with --set",
+        shape.m, shape.n, shape.k, dtype.name, format_bytes(bytes),
+        format_bytes(static_cast<double>(machine.dram.bytes)));
+  }
+  const Plan plan = MachinePlanner(machine, dtype, shape, request).plan();
+  check_panel(plan, shape.k);
+  return plan;
+}
+
+Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const TileShape& tile,
+                      const Dtype& dtype, const Shape& shape, const PlanRequest& request) {
+  Shape held = largest_share(grid, shape);
+  held.m = std::min(held.m, request.tile_m.value_or(held.m));
+  held.n = std::min(held.n, request.tile_n.value_or(held.n));
+  NestPlan nest = choose_native_nest(held, request, tile, dtype.bytes(), threads_per_node);
+  nest.block.kc = kc_within_panel(nest.block.kc, request);
+  constexpr Index least_panel = 256;  // so that thin kc blocks do not each cost a meeting of the threads
+  const Plan plan{.grid = grid,
+                  .nest = nest,
+                  .panel = request.panel.value_or(round_up(least_panel, nest.block.kc)),
+                  .lookahead = request.lookahead.value_or(1),
+                  .tile_m = held.m,
+                  .tile_n = held.n};
+  check_panel(plan, shape.k);
+  return plan;
+}
+
+}  // namespace weft
