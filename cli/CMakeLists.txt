@@ -1,0 +1,24 @@
+set(machines_dir ${CMAKE_INSTALL_DATADIR}/weft/machines)
+file(RELATIVE_PATH machines_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/weft/machines)
+
+add_library(weft_cli STATIC
+  blis_kernel.cpp machine_file.cpp machine_keys.cpp matrix.cpp npy.cpp output_file.cpp problem.cpp
+  progress_bar.cpp report.cpp verify.cpp)
+target_link_libraries(weft_cli PUBLIC weft_sim nlohmann_json::nlohmann_json blis
+  PRIVATE tomlplusplus::tomlplusplus)
+target_compile_definitions(weft_cli PRIVATE WEFT_MACHINES_FROM_BIN="${machines_from_bin}")
+set_source_files_properties(verify.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")
+
+add_executable(weft_command info_command.cpp main.cpp run_command.cpp sim_command.cpp)
+target_link_libraries(weft_command PRIVATE weft_cli CLI11::CLI11)
+target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
+
+# The built command finds the shipped machines where the installed one does.
+get_filename_component(built_machines ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${machines_from_bin} ABSOLUTE)
+get_filename_component(built_data ${built_machines} DIRECTORY)
+file(MAKE_DIRECTORY ${built_data})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${built_machines} SYMBOLIC)
+
+install(TARGETS weft_command)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/configs/ DESTINATION ${machines_dir})

@@ -1,0 +1,28 @@
+// The commands. Each prints its report and returns the exit status, or throws InputError.
+#pragma once
+
+#include <string>
+
+#include "cli/machine_file.hpp"
+#include "cli/problem.hpp"
+#include "model/plan.hpp"
+
+namespace weft::cli {
+
+/// The command line, as typed. An empty string was not given.
+struct Options {
+  MachineOptions machine;
+  ProblemOptions problem;
+  std::string block, plan, algorithm;
+  std::string threads, grid, kernel;
+  bool timing_only = false;
+  bool json = false;
+
+  PlanRequest plan_request() const;
+};
+
+int sim_command(const Options& options);
+int run_command(const Options& options);
+int info_command(const Options& options);
+
+}  // namespace weft::cli

@@ -1,0 +1,88 @@
+// `weft info`: the host, or a machine.
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "cli/machine_keys.hpp"
+#include "cli/report.hpp"
+#include "distribution/planner.hpp"
+#include "gemm/kernel.hpp"
+#include "gemm/native_plan.hpp"
+#include "model/error.hpp"
+#include "model/plan_text.hpp"
+#include "model/text.hpp"
+
+namespace weft::cli {
+namespace {
+
+int describe_host(bool json) {
+  const HostCaches& caches = host_caches();
+  std::vector<std::string_view> kernels;
+  for (const auto* kernel : supported_kernels<float>()) kernels.push_back(kernel->name);
+  kernels.emplace_back("blis");
+  Json report{{"version", WEFT_VERSION}, {"threads", default_threads()}, {"kernels", kernels}};
+  if (!json) {
+    print_line("weft", WEFT_VERSION);
+    print_line("threads", std::to_string(default_threads()));
+    print_line("kernels", fmt::format("{}", fmt::join(kernels, ", ")));
+  }
+  for (const auto& [name, cache] : {std::pair("l1", caches.l1), {"l2", caches.l2}, {"last", caches.last}}) {
+    report["caches"][name] = {{"bytes", cache.bytes}, {"ways", cache.ways}, {"line_bytes", cache.line_bytes}};
+    if (json) continue;
+    print_line(fmt::format("{} cache", name),
+               fmt::format("{}, {} ways, {} B lines", format_bytes(static_cast<double>(cache.bytes)),
+                           cache.ways, cache.line_bytes));
+  }
+  for (const Dtype& dtype : dtypes) {
+    const TileShape tile = visit(dtype, []<class T>(T) { return supported_kernels<T>().front()->tile; });
+    const Blocking block =
+        choose_native_nest({max_extent, max_extent, max_extent}, {}, tile, dtype.bytes(), 1).block;
+    report["block"][dtype.name] = describe(block);
+    if (!json) print_line(dtype.name, to_text(block));
+  }
+  report["machines"] = shipped_machines();
+  json ? print_json(report) : print_line("machines", fmt::format("{}", fmt::join(shipped_machines(), ", ")));
+  return 0;
+}
+
+Json value_of(const MachineKey& key) {
+  if (const auto* size = std::get_if<MachineKey::Size>(&key.field)) return *size->bytes;
+  if (const auto* count = std::get_if<Index*>(&key.field)) return **count;
+  if (const auto* number = std::get_if<double*>(&key.field)) return **number;
+  return key.text();
+}
+
+int describe_machine(Machine machine, bool json) {
+  const Index on_chip = machine.grid.nodes() * machine.local.bytes;
+  const double peak = machine.peak_gflops(dtype_of<float>);
+  if (json) {
+    Json report{{"machine", machine.name},
+                {"cores", machine.cores()},
+                {"peak_gflops", peak},
+                {"local_bytes", on_chip}};
+    for (const MachineKey& key : keys_of(machine)) report["keys"][key.name] = value_of(key);
+    print_json(report);
+    return 0;
+  }
+  print_line("machine", machine.name);
+  print_line("cores", fmt::format("{}: {} nodes of {}", machine.cores(), to_text(machine.grid),
+                                  machine.cores_per_node));
+  print_line("peak", fmt::format("{:.4g} GFLOP/s in f32, {:.4g} in f64", peak,
+                                 machine.peak_gflops(dtype_of<double>)));
+  print_line("memory", fmt::format("{} in the nodes", format_bytes(static_cast<double>(on_chip))));
+  fmt::print("\n");
+  for (const MachineKey& key : keys_of(machine)) fmt::print("{:<30}{}\n", key.name, key.text());
+  return 0;
+}
+
+}  // namespace
+
+int info_command(const Options& options) {
+  const MachineOptions& machine = options.machine;
+  if (!machine.machine.empty() && machine.machine != "host")
+    return describe_machine(load_machine(machine), options.json);
+  if (!machine.settings.empty())
+    throw InputError("--set changes a machine file's keys; name a machine, such as redefine");
+  return describe_host(options.json);
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,135 @@
+#include "cli/machine_file.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <filesystem>
+#include <set>
+
+#include "cli/machine_keys.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace weft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Index format_version = 1;
+constexpr std::uintmax_t max_file_bytes = 1 << 20;
+
+/// The build tree has the installed layout, so this holds in both.
+fs::path shipped_folder() {
+  return fs::read_symlink("/proc/self/exe").parent_path() / WEFT_MACHINES_FROM_BIN;
+}
+
+fs::path find_file(const std::string& name) {
+  std::error_code error;
+  if (fs::is_regular_file(name, error)) return name;
+  const std::vector<std::string> shipped = shipped_machines();
+  for (const std::string& known : shipped) {
+    if (lower_case(name) == known || lower_case(name) == known + ".toml")
+      return shipped_folder() / (known + ".toml");
+  }
+  throw InputError("{}: no such machine; name a TOML file, or one of {}", name, fmt::join(shipped, ", "));
+}
+
+toml::table parse_file(const fs::path& path) {
+  if (fs::file_size(path) > max_file_bytes) {
+    throw InputError("{}: past the limit of 1 MiB for a machine file; name a TOML file", path.string());
+  }
+  try {
+    return toml::parse_file(path.string());
+  } catch (const toml::parse_error& error) {
+    throw InputError("{}:{}: not valid TOML: {}; mend that line, or copy the file again if it was cut short",
+                     path.string(), error.source().begin.line, error.description());
+  }
+}
+
+std::string text_of(const toml::node& value) {
+  if (const auto* text = value.as_string()) return text->get();
+  if (const auto* whole = value.as_integer()) return fmt::format("{}", whole->get());
+  if (const auto* number = value.as_floating_point()) return fmt::format("{}", number->get());
+  return value.is_array() ? "a list" : "not a number or a string";
+}
+
+class MachineReader {
+ public:
+  explicit MachineReader(Machine& machine) : keys_(keys_of(machine)) {
+    for (const MachineKey& key : keys_) names_.push_back(key.name);
+  }
+
+  void set(const std::string& name, const std::string& text, const std::string& source) {
+    const auto found = std::find(names_.begin(), names_.end(), lower_case(name));
+    if (found == names_.end()) {
+      throw InputError("{}: unknown key '{}'; did you mean '{}'? 'weft info redefine' lists every key",
+                       source, name, nearest(name, names_));
+    }
+    keys_[static_cast<std::size_t>(found - names_.begin())].set(text, source);
+    given_.insert(*found);
+  }
+
+  void read(const toml::table& table, const std::string& prefix, const std::string& file) {
+    for (const auto& [key, value] : table) {
+      const std::string name = prefix + std::string(key.str());
+      const std::string source = fmt::format("{}:{}", file, key.source().begin.line);
+      if (const auto* inner = value.as_table()) {
+        read(*inner, name + ".", file);
+      } else if (given_.contains(lower_case(name))) {
+        throw InputError("{}: {} is given twice, in different letter case; remove one", source, name);
+      } else if (lower_case(name) != "format") {
+        set(name, text_of(value), source);
+      }
+    }
+  }
+
+  void check_complete(const std::string& file) const {
+    for (const std::string_view name : names_) {
+      if (given_.contains(name)) continue;
+      throw InputError(
+          "{}: {} key(s) are missing, first {}; add them, or copy the file again if it was cut short", file,
+          names_.size() - given_.size(), name);
+    }
+  }
+
+ private:
+  std::vector<MachineKey> keys_;
+  std::vector<std::string_view> names_;
+  std::set<std::string_view> given_;
+};
+
+}  // namespace
+
+Machine load_machine(const MachineOptions& options) {
+  const fs::path path = find_file(options.machine);
+  const toml::table table = parse_file(path);
+  if (const toml::node* format = table.get("format");
+      format != nullptr && format->value<Index>() != format_version) {
+    throw InputError("{}: format is '{}', and this weft reads format {}; use a newer weft", path.string(),
+                     text_of(*format), format_version);
+  }
+  Machine machine;
+  machine.name = path.stem().string();
+  MachineReader reader(machine);
+  reader.read(table, "", path.string());
+  for (const std::string& setting : options.settings) {
+    const auto [name, text] = parse_assignment(setting, "--set");
+    const bool quoted = text.size() >= 2 && text.front() == '"' && text.back() == '"';
+    reader.set(name, quoted ? text.substr(1, text.size() - 2) : text, "--set");
+  }
+  reader.check_complete(path.string());
+  check_consistent(machine);
+  return machine;
+}
+
+std::vector<std::string> shipped_machines() {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(shipped_folder(), error)) {
+    if (entry.path().extension() == ".toml") names.push_back(entry.path().stem().string());
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,135 @@
+// The `weft` command: its command line and its exit status.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <array>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "cli/report.hpp"
+#include "model/error.hpp"
+#include "model/plan_text.hpp"
+#include "model/text.hpp"
+
+namespace weft::cli {
+
+PlanRequest Options::plan_request() const {
+  static constexpr std::array<std::string_view, 2> algorithms{"auto", "c"};
+  if (!algorithm.empty()) parse_choice(algorithm, algorithms, "--algorithm");
+  return parse_plan_request(block, plan);
+}
+
+namespace {
+
+constexpr int failed = 1;
+constexpr int bad_input = 2;
+
+void add_text(CLI::App& command, const char* name, std::string& value, const char* form, const char* help) {
+  const auto not_empty = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
+  command.add_option(name, value, help)->type_name(form)->check(not_empty);
+}
+
+void add_machine(CLI::App& command, MachineOptions& options, bool required) {
+  command.add_option("machine", options.machine, "A TOML file, or a shipped machine such as redefine")
+      ->type_name("")
+      ->required(required);
+  command.add_option("--set", options.settings, "Change one key of the machine; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_product(CLI::App& command, Options& options) {
+  ProblemOptions& problem = options.problem;
+  add_text(command, "--shape", problem.shape, "MxNxK", "Multiply random matrices: C is MxN, summed over K");
+  add_text(command, "--dtype", problem.dtype, "TYPE",
+           "f32 (the default), f64, c32 or c64; files keep their own");
+  add_text(command, "--seed", problem.seed, "S", "Seed of the random matrices (default 1)");
+  add_text(command, "--a", problem.a, "FILE", "Read A from a .npy file");
+  add_text(command, "--b", problem.b, "FILE", "Read B from a .npy file");
+  add_text(command, "--c", problem.c, "FILE", "Read the starting C from a .npy file");
+  add_text(command, "--out", problem.out, "FILE", "Write the result as a .npy file");
+  add_text(command, "--trans", problem.trans, "XY", "For A and B: N, T or C (default NN)");
+  add_text(command, "--alpha", problem.alpha, "X", "C = alpha A B + beta C (default 1)");
+  add_text(command, "--beta", problem.beta, "X", "Default 0, or 1 with --c");
+  command.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
+  add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc");
+  add_text(command, "--algorithm", options.algorithm, "NAME", "auto, or c for stationary C");
+  add_text(command, "--plan", options.plan, "KEY=VALUE,...",
+           "Any of order, forks, panel, lookahead, tile_m, tile_n");
+}
+
+/// CLI11 would only say that the word was not expected.
+void refuse_extras(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) return;
+  std::vector<std::string> names;
+  for (const CLI::App* known : command.get_subcommands({})) names.push_back(known->get_name());
+  for (const CLI::Option* known : command.get_options()) {
+    if (known->nonpositional()) names.push_back(known->get_name());
+  }
+  const std::string word = extras.front().substr(0, extras.front().find('='));
+  if (command.get_parent() != nullptr && !word.starts_with('-')) {
+    throw InputError("{}: '{}' belongs to no option; see 'weft {} --help'", command.get_name(), word,
+                     command.get_name());
+  }
+  throw InputError("'{}' is unknown; did you mean '{}'?", word,
+                   nearest(word, std::vector<std::string_view>(names.begin(), names.end())));
+}
+
+int dispatch(int argc, char** argv) {
+  Options options;
+  CLI::App app("One GEMM, on a simulated many-core co-processor and on your CPU.", "weft");
+  app.set_version_flag("--version", "weft " WEFT_VERSION);
+  app.allow_extras()->require_subcommand(0, 1);
+
+  CLI::App& sim = *app.add_subcommand("sim", "Multiply on a simulated machine");
+  add_machine(sim, options.machine, true);
+  add_product(sim, options);
+  sim.add_flag("--timing-only", options.timing_only, "Skip the arithmetic; the cycles are the same");
+
+  CLI::App& run = *app.add_subcommand("run", "Multiply on this CPU");
+  add_product(run, options);
+  add_text(run, "--threads", options.threads, "N", "Default: every core that this process may use");
+  add_text(run, "--grid", options.grid, "RxC", "Run eSUMMA on a grid of thread groups");
+  add_text(run, "--kernel", options.kernel, "NAME", "auto, or one that 'weft info' lists");
+
+  CLI::App& info = *app.add_subcommand("info", "Describe this CPU, or a machine");
+  add_machine(info, options.machine, false);
+
+  for (CLI::App* command : {&sim, &run, &info})
+    command->add_flag("--json", options.json, "Print one JSON document");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}; see 'weft --help'", error.what());
+  }
+  for (const CLI::App* command : {&app, &sim, &run, &info}) refuse_extras(*command);
+  if (sim) return sim_command(options);
+  if (run) return run_command(options);
+  if (info) return info_command(options);
+  throw InputError("no command is named; try 'weft sim redefine --shape 512x512x512', or 'weft --help'");
+}
+
+int complain(int status, std::string_view message) {
+  fmt::print(stderr, "weft: {}\n", printable(message));
+  return status;
+}
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int argc, char** argv) {
+  using namespace weft::cli;
+  try {
+    const int status = dispatch(argc, argv);
+    return std::fflush(stdout) == 0 ? status : complain(failed, "standard output could not be written");
+  } catch (const weft::InputError& error) {
+    return complain(bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return complain(bad_input, "out of memory; shrink the product, or raise this process's memory limit");
+  } catch (const std::exception& error) {
+    return complain(failed, error.what());
+  }
+}

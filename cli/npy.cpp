@@ -1,0 +1,181 @@
+#include "cli/npy.hpp"
+
+#include <array>
+#include <bit>
+#include <filesystem>
+#include <regex>
+#include <vector>
+
+#include "cli/output_file.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+constexpr Index max_header_bytes = 10000;  // NumPy's own default limit
+constexpr char host_order = std::endian::native == std::endian::little ? '<' : '>';
+
+/// Calls `visitor` with a zero of the C++ type for NumPy's `code`. False if there is none.
+template <class Visitor>
+bool visit_stored(std::string_view code, Visitor&& visitor) {
+  const auto as = [&](std::string_view name, auto zero) {
+    if (code == name) visitor(zero);
+    return code == name;
+  };
+  return as("f4", float{}) || as("f8", double{}) || as("c8", c32{}) || as("c16", c64{}) ||
+         as("i1", std::int8_t{}) || as("i2", std::int16_t{}) || as("i4", std::int32_t{}) ||
+         as("i8", std::int64_t{}) || as("u1", std::uint8_t{}) || as("u2", std::uint16_t{}) ||
+         as("u4", std::uint32_t{}) || as("u8", std::uint64_t{}) || as("b1", std::uint8_t{});
+}
+
+/// Calls `visit(block)` for blocks of about 64 Ki entries that cover `view` row by row.
+template <class T, class Visit>
+void for_each_chunk(const View<T>& view, Visit&& visit) {
+  constexpr Index chunk = Index{1} << 16;
+  if (view.cols == 0) return;
+  const Index height = std::max<Index>(chunk / view.cols, 1);
+  for (Index i = 0; i < view.rows; i += height) {
+    for (Index j = 0; j < view.cols; j += chunk) {
+      visit(view.block(trip_at(i, height, view.rows), trip_at(j, chunk, view.cols)));
+    }
+  }
+}
+
+template <class Stored, class T>
+void read_rows(std::istream& file, bool swapped, const View<T>& view) {
+  std::vector<Stored> stored;
+  for_each_chunk(view, [&](const View<T>& block) {
+    stored.resize(static_cast<std::size_t>(block.rows * block.cols));
+    auto* const bytes = reinterpret_cast<char*>(stored.data());
+    const Index size = std::ssize(stored) * bytes_of<Stored>;
+    file.read(bytes, size);
+    constexpr Index word = std::is_arithmetic_v<Stored> ? bytes_of<Stored> : bytes_of<Stored> / 2;
+    for (Index at = 0; swapped && at < size; at += word) std::reverse(bytes + at, bytes + at + word);
+    for_each_entry(block, [&](Index i, Index j) {
+      const Stored value = stored[static_cast<std::size_t>(i * block.cols + j)];
+      if constexpr (std::is_arithmetic_v<Stored>) {
+        block(i, j) = static_cast<Real<T>>(value);
+      } else if constexpr (is_complex<T>) {
+        block(i, j) = static_cast<T>(value);
+      }
+    });
+  });
+}
+
+}  // namespace
+
+NpyFile::NpyFile(const std::string& path) : path_(path) {
+  std::error_code error;
+  const auto size = static_cast<double>(std::filesystem::file_size(path, error));
+  if (!error) file_.open(path, std::ios::binary);
+  if (!file_.is_open()) {
+    throw InputError("{}: cannot read it ({}); name a .npy file", path,
+                     error ? error.message() : std::generic_category().message(errno));
+  }
+  parse_header(read_header());
+  const double needed = static_cast<double>(rows_) * static_cast<double>(cols_) * std::stod(type_.substr(1));
+  const double present = size - static_cast<double>(file_.tellg());
+  if (present < needed) {
+    throw InputError(
+        "{}: truncated: {}x{} entries take {:.0f} bytes, but {:.0f} follow the header; save or copy it again",
+        path, rows_, cols_, needed, present);
+  }
+}
+
+std::string NpyFile::read_header() {
+  const auto take = [&](Index count) {
+    std::string bytes(static_cast<std::size_t>(count), '\0');
+    if (!file_.read(bytes.data(), count)) {
+      throw InputError("{}: truncated within its header; save or copy it again", path_);
+    }
+    return bytes;
+  };
+  const std::string start = take(std::ssize(magic));
+  if (start != magic) {
+    throw InputError("{}: {}; write one matrix with numpy.save", path_,
+                     start.starts_with("PK") ? "a .npz archive, not a .npy file" : "not a .npy file");
+  }
+  const int version = static_cast<unsigned char>(take(2)[0]);
+  if (version < 1 || version > 3) {
+    throw InputError("{}: .npy format version {} is unknown; write it with numpy.save", path_, version);
+  }
+  Index length = 0;
+  for (int byte = 0; byte < (version == 1 ? 2 : 4); ++byte) {
+    length |= Index{static_cast<unsigned char>(take(1)[0])} << (8 * byte);
+  }
+  if (length > max_header_bytes) {
+    throw InputError("{}: its header claims {} bytes, past the limit of {}; write it with numpy.save", path_,
+                     length, max_header_bytes);
+  }
+  return take(length);
+}
+
+void NpyFile::parse_header(const std::string& header) {
+  const auto field = [&](std::string_view key, std::string_view value_pattern) {
+    std::smatch match;
+    if (!std::regex_search(header, match,
+                           std::regex(fmt::format(R"(['"]{}['"]\s*:\s*{})", key, value_pattern)))) {
+      throw InputError("{}: its header has no plain '{}'; write a matrix of numbers with numpy.save", path_,
+                       key);
+    }
+    return match.str(1);
+  };
+  const std::string descr = field("descr", R"(['"]([<>|=][^'"]*)['"])");
+  type_ = descr.substr(1);
+  swapped_ = (descr[0] == '<' || descr[0] == '>') && descr[0] != host_order;
+  if (!visit_stored(type_, [](auto) {})) {
+    throw InputError("{}: entries of type '{}' cannot be multiplied; convert them with .astype('float32')",
+                     path_, descr);
+  }
+  row_major_ = field("fortran_order", "(True|False)") == "False";
+  auto sides = split(field("shape", R"(\(([^)]*)\))"), ',');
+  if (sides.back().empty()) sides.pop_back();
+  if (sides.size() != 2) {
+    throw InputError("{}: it has {} dimension(s), and a matrix has 2; use .reshape before saving", path_,
+                     sides.size());
+  }
+  rows_ = parse_integer(sides[0], path_ + ": its row count", 0);
+  cols_ = parse_integer(sides[1], path_ + ": its column count", 0);
+}
+
+Dtype NpyFile::dtype() const {
+  if (type_ == "f4") return dtype_of<float>;
+  if (type_ == "c8") return dtype_of<c32>;
+  return type_ == "c16" ? dtype_of<c64> : dtype_of<double>;
+}
+
+void NpyFile::read_into(const Matrix& matrix) {
+  visit(matrix.dtype(), [&]<class T>(T) {
+    const View<T> view = matrix.view<T>();
+    visit_stored(type_, [&]<class Stored>(Stored) {
+      read_rows<Stored>(file_, swapped_, row_major_ ? view : view.transposed());
+    });
+  });
+  if (!file_) throw InputError("{}: reading stopped short; save or copy it again", path_);
+}
+
+void write_npy(const std::string& path, const Matrix& matrix) {
+  const Dtype& dtype = matrix.dtype();
+  std::string header =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}), }}", host_order,
+                  dtype.parts == 2 ? 'c' : 'f', dtype.bytes(), matrix.rows(), matrix.cols());
+  constexpr Index preamble = 10;  // the magic string, the version and the header's length
+  header.resize(static_cast<std::size_t>(round_up(preamble + std::ssize(header) + 1, 64) - preamble), ' ');
+  header.back() = '\n';
+
+  OutputFile file(path);
+  file.write(std::string(magic) + std::string{1, 0, static_cast<char>(header.size()), 0} + header);
+  visit(dtype, [&]<class T>(T) {
+    std::vector<T> rows;
+    for_each_chunk(matrix.view<T>(), [&](const View<T>& block) {
+      rows.resize(static_cast<std::size_t>(block.rows * block.cols));
+      copy(block, View<T>{{rows.data()}, block.rows, block.cols, block.cols, 1});
+      file.write({reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(T)});
+    });
+  });
+  file.commit();
+}
+
+}  // namespace weft::cli

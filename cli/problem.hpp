@@ -1,0 +1,79 @@
+// The product that the user asked for: its options, its operands and its check.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/matrix.hpp"
+#include "cli/npy.hpp"
+
+namespace weft::cli {
+
+/// As typed. An empty string was not given.
+struct ProblemOptions {
+  std::string shape, dtype, seed, a, b, c, out, trans, alpha, beta;
+  bool no_verify = false;
+};
+
+/// What is known of a finished product.
+struct Outcome {
+  std::optional<bool> verified;
+  std::string fault;  ///< why the check failed
+  std::string checksum;
+};
+
+class Problem {
+ public:
+  /// Checks the options and the files' headers. Throws InputError.
+  explicit Problem(const ProblemOptions& options);
+
+  const Dtype& dtype() const { return dtype_; }
+  const Shape& shape() const { return shape_; }
+
+  /// Throws InputError unless the operands and `other_bytes` fit in this machine's memory.
+  void check_memory(double other_bytes) const;
+
+  /// Reads or draws the operands, after `check_memory`.
+  void load(double other_bytes);
+
+  /// Puts back the C that the product starts from.
+  void reset_c();
+
+  /// Before `load`, the views have no memory. After it, get the product again.
+  template <class T>
+  Product<T> product() const {
+    const auto operand = [](const Matrix& matrix, bool transposed, bool conjugated) {
+      View<const T> view = transposed ? matrix.view<const T>().transposed() : matrix.view<const T>();
+      view.conjugated = conjugated;
+      return view;
+    };
+    return {narrowed<T>(alpha_), operand(a_, trans_[0] != 'n', trans_[0] == 'c'),
+            operand(b_, trans_[1] != 'n', trans_[1] == 'c'), narrowed<T>(beta_), c_.view<T>()};
+  }
+
+  /// Checks C, summed `depth` roundings deep, and writes it to --out unless it is wrong.
+  Outcome finish(Index depth) const;
+
+  /// The words of a command line that state this problem.
+  std::vector<std::string> arguments() const;
+
+ private:
+  void describe_random();
+  void describe_files();
+  Dtype dtype_of_files() const;
+  bool reads_c() const { return beta_ != c64{}; }
+
+  ProblemOptions options_;
+  std::string trans_;
+  Dtype dtype_;
+  Shape shape_;
+  c64 alpha_;
+  c64 beta_;
+  std::uint64_t seed_ = 0;
+  std::optional<NpyFile> a_file_, b_file_, c_file_;
+  Matrix a_, b_, c_before_, c_;
+};
+
+}  // namespace weft::cli

@@ -1,0 +1,35 @@
+// What `weft sim` and `weft run` both say about a product, as JSON and as text.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "cli/problem.hpp"
+#include "model/plan.hpp"
+
+namespace weft::cli {
+
+using Json = nlohmann::ordered_json;
+
+Json describe(const Problem& problem);
+Json describe(const Blocking& block);
+Json describe(const NestPlan& nest);  ///< all but the blocking
+Json describe(const Plan& plan);      ///< all but the blocking
+void add_outcome(Json& report, const Outcome& outcome);
+
+/// The words as a shell command that gives them back unchanged.
+std::string shell_command(const std::vector<std::string>& words);
+
+void print_json(const Json& report);
+void print_line(std::string_view label, std::string_view text);
+std::string product_text(const Problem& problem);
+std::string outcome_text(const Outcome& outcome);
+
+/// The exit status. A failed check is also reported on standard error.
+int conclude(const Outcome& outcome);
+
+/// `text` with its control characters replaced, so that it is one line and cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace weft::cli
