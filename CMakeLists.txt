@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "One GEMM, on a simulated many-core co-processor and on your CPU")
+
+option(WEFT_BUILD_COMMAND "Build the weft command, which needs SystemC and BLIS" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_TESTS "Build the tests" OFF)
+option(WEFT_BUILD_BENCH "Build the benchmarks" OFF)
+option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(GNUInstallDirs)
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+
+add_subdirectory(model)
+add_subdirectory(gemm)
+add_subdirectory(distribution)
+add_subdirectory(api)
+if(WEFT_BUILD_COMMAND)
+  add_subdirectory(sim)
+  add_subdirectory(cli)
+endif()
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(WEFT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+
+include(cmake/package.cmake)

@@ -1,0 +1,54 @@
+// Memory that ends at an unreadable page, and that a forked child shares with its parent.
+#pragma once
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <memory>
+#include <span>
+#include <stdexcept>
+
+#include "model/dtype.hpp"
+
+namespace weft::test {
+
+template <class T>
+class Guarded {
+ public:
+  explicit Guarded(Index count) {
+    const Index page = sysconf(_SC_PAGESIZE);
+    const Index readable = round_up(count * bytes_of<T>, page);
+    const auto size = static_cast<std::size_t>(readable + 2 * page);
+    void* const pages = mmap(nullptr, size, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    mapping_.reset(static_cast<char*>(pages), [size](char* start) { munmap(start, size); });
+    mprotect(mapping_.get() + page, static_cast<std::size_t>(readable), PROT_READ | PROT_WRITE);
+    items_ = {reinterpret_cast<T*>(mapping_.get() + page + readable) - count,
+              static_cast<std::size_t>(count)};
+  }
+
+  std::span<T> items() const { return items_; }
+
+ private:
+  std::shared_ptr<char> mapping_;
+  std::span<T> items_;
+};
+
+/// What `compute` returns in a child process. SystemC can elaborate only once in a process.
+template <class Compute>
+auto in_child(Compute&& compute) {
+  const Guarded<decltype(compute())> result(1);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(300);
+    [&]() noexcept { result.items()[0] = compute(); }();
+    _exit(0);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  if (status != 0) throw std::runtime_error("the child process failed");
+  return result.items()[0];
+}
+
+}  // namespace weft::test
