@@ -1,4 +1,4 @@
-add_library(weft SHARED gemm.cpp)
+add_library(weft SHARED blas/errors.cpp blas/gemm.cpp gemm.cpp)
 add_library(weft::weft ALIAS weft)
 target_link_libraries(weft PRIVATE weft_distribution)
 target_include_directories(weft PUBLIC

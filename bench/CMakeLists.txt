@@ -2,3 +2,19 @@ find_package(benchmark REQUIRED)
 
 add_executable(weft_bench gemm_bench.cpp peak.cpp)
 target_link_libraries(weft_bench PRIVATE weft blis benchmark::benchmark OpenMP::OpenMP_CXX weft_highway)
+
+# It links no BLAS and no OpenMP, so each worker holds only what its own library brings.
+add_executable(weft_race race/main.cpp race/plot.cpp race/runner.cpp race/trial.cpp race/worker.cpp)
+target_link_libraries(weft_race PRIVATE weft_cli CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_options(weft_race PRIVATE LINKER:--as-needed)
+target_compile_definitions(weft_race PRIVATE WEFT_LIBRARY="$<TARGET_FILE:weft>")
+add_dependencies(weft_race weft)
+
+find_library(XSMM_LIBRARY xsmm)
+find_library(XSMM_NO_BLAS_LIBRARY xsmmnoblas)
+if(XSMM_LIBRARY AND XSMM_NO_BLAS_LIBRARY)
+  add_library(race_xsmm MODULE race/xsmm.cpp)
+  target_link_libraries(race_xsmm PRIVATE ${XSMM_LIBRARY} ${XSMM_NO_BLAS_LIBRARY} ${CMAKE_DL_LIBS})
+  target_link_options(race_xsmm PRIVATE LINKER:--exclude-libs,ALL,--allow-multiple-definition)
+  add_dependencies(weft_race race_xsmm)
+endif()

@@ -41,13 +41,8 @@ Kernel<T> make_kernel(TileRow<T>& row) {
     throw std::runtime_error("BLIS's tile is too large for weft");
   row.max_cols = tile.nr;
   row.by_cols.fill(&blis_tile<T>);
-  Kernel<T> kernel{.name = "blis",
-                   .lanes = tile.mr,
-                   .tile = tile,
-                   .max_rows = tile.mr,
-                   .pack = supported_kernels<T>().front()->pack,
-                   .only_own_panels = true};
-  kernel.by_rows.fill(&row);
+  Kernel<T> kernel{"blis", tile.mr, {tile}, {}, supported_kernels<T>().front()->pack, true};
+  kernel.broadcast.by_rows.fill(&row);
   return kernel;
 }
 

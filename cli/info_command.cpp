@@ -4,9 +4,9 @@
 #include "cli/commands.hpp"
 #include "cli/machine_keys.hpp"
 #include "cli/report.hpp"
-#include "distribution/planner.hpp"
 #include "gemm/kernel.hpp"
-#include "gemm/native_plan.hpp"
+#include "gemm/native_nest.hpp"
+#include "gemm/threads.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
 #include "model/text.hpp"
@@ -33,9 +33,8 @@ int describe_host(bool json) {
                            cache.ways, cache.line_bytes));
   }
   for (const Dtype& dtype : dtypes) {
-    const TileShape tile = visit(dtype, []<class T>(T) { return supported_kernels<T>().front()->tile; });
-    const Blocking block =
-        choose_native_nest({max_extent, max_extent, max_extent}, {}, tile, dtype.bytes(), 1).block;
+    const KernelTraits kernel = visit(dtype, []<class T>(T) { return KernelTraits(*supported_kernels<T>().front()); });
+    const Blocking block = choose_packed_nest({max_extent, max_extent, max_extent}, {}, kernel, 1).block;
     report["block"][dtype.name] = describe(block);
     if (!json) print_line(dtype.name, to_text(block));
   }

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <filesystem>
+#include <fstream>
 #include <set>
 
 #include "cli/machine_keys.hpp"
@@ -25,7 +26,7 @@ fs::path shipped_folder() {
 
 fs::path find_file(const std::string& name) {
   std::error_code error;
-  if (fs::is_regular_file(name, error)) return name;
+  if (fs::exists(name, error) && !fs::is_directory(name, error)) return name;
   const std::vector<std::string> shipped = shipped_machines();
   for (const std::string& known : shipped) {
     if (lower_case(name) == known || lower_case(name) == known + ".toml")
@@ -35,11 +36,15 @@ fs::path find_file(const std::string& name) {
 }
 
 toml::table parse_file(const fs::path& path) {
-  if (fs::file_size(path) > max_file_bytes) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw InputError("{}: cannot read it; check its permissions", path.string());
+  std::string text(max_file_bytes + 1, '\0');
+  text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
+  if (text.size() > max_file_bytes) {
     throw InputError("{}: past the limit of 1 MiB for a machine file; name a TOML file", path.string());
   }
   try {
-    return toml::parse_file(path.string());
+    return toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {
     throw InputError("{}:{}: not valid TOML: {}; mend that line, or copy the file again if it was cut short",
                      path.string(), error.source().begin.line, error.description());
@@ -103,10 +108,9 @@ class MachineReader {
 Machine load_machine(const MachineOptions& options) {
   const fs::path path = find_file(options.machine);
   const toml::table table = parse_file(path);
-  if (const toml::node* format = table.get("format");
-      format != nullptr && format->value<Index>() != format_version) {
-    throw InputError("{}: format is '{}', and this weft reads format {}; use a newer weft", path.string(),
-                     text_of(*format), format_version);
+  for (const auto& [key, value] : table) {
+    if (lower_case(key.str()) != "format" || text_of(value) == std::to_string(format_version)) continue;
+    throw InputError("{}: format is '{}', and this weft reads format {}; use a newer weft", path.string(), text_of(value), format_version);
   }
   Machine machine;
   machine.name = path.stem().string();

@@ -24,9 +24,9 @@ namespace {
 constexpr int failed = 1;
 constexpr int bad_input = 2;
 
-void add_text(CLI::App& command, const char* name, std::string& value, const char* form, const char* help) {
+CLI::Option* add_text(CLI::App& command, const char* name, std::string& value, const char* form, const char* help) {
   const auto not_empty = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
-  command.add_option(name, value, help)->type_name(form)->check(not_empty);
+  return command.add_option(name, value, help)->type_name(form)->check(not_empty)->take_last();
 }
 
 void add_machine(CLI::App& command, MachineOptions& options, bool required) {
@@ -42,7 +42,7 @@ void add_product(CLI::App& command, Options& options) {
   ProblemOptions& problem = options.problem;
   add_text(command, "--shape", problem.shape, "MxNxK", "Multiply random matrices: C is MxN, summed over K");
   add_text(command, "--dtype", problem.dtype, "TYPE",
-           "f32 (the default), f64, c32 or c64; files keep their own");
+           "f32 (the default), f64, c32 or c64; files are converted only if this is given");
   add_text(command, "--seed", problem.seed, "S", "Seed of the random matrices (default 1)");
   add_text(command, "--a", problem.a, "FILE", "Read A from a .npy file");
   add_text(command, "--b", problem.b, "FILE", "Read B from a .npy file");
@@ -52,14 +52,14 @@ void add_product(CLI::App& command, Options& options) {
   add_text(command, "--alpha", problem.alpha, "X", "C = alpha A B + beta C (default 1)");
   add_text(command, "--beta", problem.beta, "X", "Default 0, or 1 with --c");
   command.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
-  add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc");
+  add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
   add_text(command, "--algorithm", options.algorithm, "NAME", "auto, or c for stationary C");
   add_text(command, "--plan", options.plan, "KEY=VALUE,...",
-           "Any of order, forks, panel, lookahead, tile_m, tile_n");
+           "Any of order, forks, panel, lookahead, tile_m, tile_n, pack, form, transposed, split, buffered")->join(',');
 }
 
 /// CLI11 would only say that the word was not expected.
-void refuse_extras(const CLI::App& command) {
+void refuse_extras(const CLI::App& app, const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
   if (extras.empty()) return;
   std::vector<std::string> names;
@@ -71,6 +71,10 @@ void refuse_extras(const CLI::App& command) {
   if (command.get_parent() != nullptr && !word.starts_with('-')) {
     throw InputError("{}: '{}' belongs to no option; see 'weft {} --help'", command.get_name(), word,
                      command.get_name());
+  }
+  for (const CLI::App* other : app.get_subcommands({})) {
+    if (other->get_option_no_throw(word) == nullptr) continue;
+    throw InputError("{} goes only after a command that takes it, such as 'weft {}'", word, other->get_name());
   }
   throw InputError("'{}' is unknown; did you mean '{}'?", word,
                    nearest(word, std::vector<std::string_view>(names.begin(), names.end())));
@@ -105,7 +109,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError("{}; see 'weft --help'", error.what());
   }
-  for (const CLI::App* command : {&app, &sim, &run, &info}) refuse_extras(*command);
+  for (const CLI::App* command : {&app, &sim, &run, &info}) refuse_extras(app, *command);
   if (sim) return sim_command(options);
   if (run) return run_command(options);
   if (info) return info_command(options);

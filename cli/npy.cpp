@@ -43,9 +43,16 @@ void for_each_chunk(const View<T>& view, Visit&& visit) {
   }
 }
 
+template <class T>
+bool has_infinity(T value) {
+  return std::isinf(std::real(value)) || std::isinf(std::imag(value));
+}
+
+/// False if an entry is too large for T.
 template <class Stored, class T>
-void read_rows(std::istream& file, bool swapped, const View<T>& view) {
+bool read_rows(std::istream& file, bool swapped, const View<T>& view) {
   std::vector<Stored> stored;
+  bool in_range = true;
   for_each_chunk(view, [&](const View<T>& block) {
     stored.resize(static_cast<std::size_t>(block.rows * block.cols));
     auto* const bytes = reinterpret_cast<char*>(stored.data());
@@ -60,8 +67,10 @@ void read_rows(std::istream& file, bool swapped, const View<T>& view) {
       } else if constexpr (is_complex<T>) {
         block(i, j) = static_cast<T>(value);
       }
+      if constexpr (!std::is_same_v<Stored, T>) in_range = in_range && (!has_infinity(block(i, j)) || has_infinity(value));
     });
   });
+  return in_range;
 }
 
 }  // namespace
@@ -150,7 +159,8 @@ void NpyFile::read_into(const Matrix& matrix) {
   visit(matrix.dtype(), [&]<class T>(T) {
     const View<T> view = matrix.view<T>();
     visit_stored(type_, [&]<class Stored>(Stored) {
-      read_rows<Stored>(file_, swapped_, row_major_ ? view : view.transposed());
+      if (read_rows<Stored>(file_, swapped_, row_major_ ? view : view.transposed())) return;
+      throw InputError("{}: an entry is too large for {}; leave --dtype out", path_, matrix.dtype().name);
     });
   });
   if (!file_) throw InputError("{}: reading stopped short; save or copy it again", path_);

@@ -17,7 +17,9 @@ void OutputFile::check(const std::string& path) { const OutputFile trial(path); 
 
 OutputFile::OutputFile(const std::string& path) : name_(path) {
   std::error_code error;
-  target_ = fs::weakly_canonical(path, error);  // write through a link, not over it
+  // Write through a link, not over it, even if what it names does not exist yet.
+  const fs::path link = fs::read_symlink(path, error);
+  target_ = fs::weakly_canonical(error ? fs::path(path) : fs::path(path).parent_path() / link, error);
   const fs::file_status old = fs::status(path, error);
   if (fs::exists(old) && !fs::is_regular_file(old)) {
     throw InputError("{}: not a regular file; name a file to write", path);

@@ -9,6 +9,7 @@
 #include "cli/output_file.hpp"
 #include "cli/verify.hpp"
 #include "model/error.hpp"
+#include "model/plan_text.hpp"
 #include "model/text.hpp"
 
 namespace weft::cli {
@@ -84,11 +85,7 @@ Problem::Problem(const ProblemOptions& options) : options_(options), trans_(pars
 void Problem::describe_random() {
   if (options_.shape.empty())
     throw InputError("no product is named; give --shape MxNxK, or --a FILE and --b FILE");
-  const auto sides = split(lower_case(options_.shape), 'x');
-  if (sides.size() != 3)
-    throw InputError("--shape is '{}'; write MxNxK, such as 512x512x512", options_.shape);
-  shape_ = {parse_integer(sides[0], "--shape's M", 1), parse_integer(sides[1], "--shape's N", 1),
-            parse_integer(sides[2], "--shape's K", 1)};
+  shape_ = parse_shape(options_.shape, "--shape");
   dtype_ = parse_dtype(options_.dtype.empty() ? "f32" : options_.dtype);
   seed_ = options_.seed.empty()
               ? 1

@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-#include "model/plan_text.hpp"
+#include "model/text.hpp"
 
 namespace weft::cli {
 namespace {
@@ -31,17 +31,12 @@ Json describe(const Blocking& block) {
   return {{"mr", block.mr}, {"nr", block.nr}, {"kc", block.kc}, {"mc", block.mc}, {"nc", block.nc}};
 }
 
-Json describe(const NestPlan& nest) {
-  return {{"order", to_text(nest.order)}, {"forks", to_text(nest.forks)}};
-}
-
-Json describe(const Plan& plan) {
-  Json json = describe(plan.nest);
-  json.update(Json{{"grid", to_text(plan.grid)},
-                   {"panel", plan.panel},
-                   {"lookahead", plan.lookahead},
-                   {"tile_m", plan.tile_m},
-                   {"tile_n", plan.tile_n}});
+Json describe_plan(std::string_view text) {
+  Json json;
+  for (const std::string& item : split(text, ',')) {
+    const auto [key, value] = parse_assignment(item, "plan");
+    json[key] = Json::accept(value) ? Json::parse(value) : Json(value);
+  }
   return json;
 }
 

@@ -14,8 +14,7 @@ using Json = nlohmann::ordered_json;
 
 Json describe(const Problem& problem);
 Json describe(const Blocking& block);
-Json describe(const NestPlan& nest);  ///< all but the blocking
-Json describe(const Plan& plan);      ///< all but the blocking
+Json describe_plan(std::string_view text);  ///< as --plan takes it
 void add_outcome(Json& report, const Outcome& outcome);
 
 /// The words as a shell command that gives them back unchanged.

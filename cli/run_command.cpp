@@ -8,14 +8,12 @@
 #include "cli/progress_bar.hpp"
 #include "cli/report.hpp"
 #include "distribution/native.hpp"
-#include "gemm/host.hpp"
+#include "gemm/threads.hpp"
 #include "model/plan_text.hpp"
 #include "model/text.hpp"
 
 namespace weft::cli {
 namespace {
-
-constexpr Index max_threads = 1024;
 
 template <class T>
 const Kernel<T>& choose_kernel(const std::string& name) {
@@ -61,17 +59,18 @@ int run_product(const Options& options, Problem& problem) {
                        .grid = options.grid.empty() ? std::nullopt : std::optional(parse_grid(options.grid)),
                        .request = options.plan_request()};
   const Shape work = problem.product<T>().shape();
-  const NativeRun<T> planned(problem.product<T>(), kernel, native);
-  const Plan& plan = planned.plan();
   problem.check_memory(0);
+  const NativeRun<T> planned(problem.product<T>(), kernel, native);
+  const Blocking& block = planned.nest().block;
   problem.load(static_cast<double>(planned.scratch_bytes()));
   const Timing timing = [&] {
     ProgressBar bar("multiplying", work.multiply_adds());
     native.progress = bar.counter();
     return time_runs(NativeRun<T>(problem.product<T>(), kernel, native), problem);
   }();
-  const Outcome outcome = problem.finish(summation_depth(work.k, plan.nest.block.kc));
+  const Outcome outcome = problem.finish(planned.summation_depth());
   const double gflops = dtype_of<T>.flops(work) / timing.best_seconds / 1e9;
+  const std::string plan = std::visit([](const auto& either) { return to_text(either); }, planned.plan());
 
   if (options.json) {
     Json report = describe(problem);
@@ -80,16 +79,16 @@ int run_product(const Options& options, Problem& problem) {
                        {"gflops", gflops},
                        {"kernel", kernel.name},
                        {"threads", planned.threads()},
-                       {"block", describe(plan.nest.block)},
-                       {"plan", native.grid ? describe(plan) : describe(plan.nest)}});
+{"grid", to_text(native.grid.value_or(GridShape{}))},
+                       {"block", describe(block)},
+                       {"plan", describe_plan(plan)}});
     add_outcome(report, outcome);
     print_json(report);
   } else {
     print_line("product", product_text(problem));
     print_line("kernel", fmt::format("{} on {} thread(s)", kernel.name, planned.threads()));
-    print_line("plan", native.grid ? fmt::format("eSUMMA2D-C on {}, {}", to_text(plan.grid), to_text(plan))
-                                   : to_text(plan.nest));
-    print_line("blocking", to_text(plan.nest.block));
+    print_line("plan", native.grid ? fmt::format("eSUMMA2D-C on {}, {}", to_text(*native.grid), plan) : plan);
+    print_line("blocking", to_text(block));
     print_line("time", fmt::format("{:.4g} ms (best of {})", 1e3 * timing.best_seconds, timing.runs));
     print_line("speed", fmt::format("{:.4g} GFLOP/s", gflops));
     print_line("check", outcome_text(outcome));

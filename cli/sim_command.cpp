@@ -36,7 +36,7 @@ Json breakdown_of(const sim::Counters& counters, Index cores) {
 }
 
 Json describe_run(const Machine& machine, const Dtype& dtype, double flops, const sim::Counters& counters) {
-  const double seconds = static_cast<double>(counters.cycles) / (machine.clock_mhz * 1e6);
+  const double seconds = machine.seconds(static_cast<double>(counters.cycles));
   const double gflops = seconds > 0 ? flops / seconds / 1e9 : 0;
   const sim::Traffic& traffic = counters.traffic;
   return {{"machine", machine.name},
@@ -106,7 +106,7 @@ int sim_command(const Options& options) {
 
   Json report = describe(problem);
   report.update(describe_run(machine, dtype, dtype.flops(work), counters));
-  report.update(Json{{"algorithm", "c"}, {"block", describe(plan.nest.block)}, {"plan", describe(plan)}});
+  report.update(Json{{"algorithm", "c"}, {"block", describe(plan.nest.block)}, {"grid", to_text(plan.grid)}, {"plan", describe_plan(to_text(plan))}});
   add_outcome(report, outcome);
   report["replay"] = replay_command(options, problem, plan);
   options.json ? print_json(report) : print_text(report, machine, problem, plan, outcome);

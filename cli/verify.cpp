@@ -124,7 +124,12 @@ class Checker {
   static std::vector<double> mean_sizes(const View<const T>& matrix) {
     Sums<W> weights(matrix.cols);
     for (Index j = 0; j < matrix.cols; ++j) weights.set(j, 0.25 / static_cast<double>(matrix.cols));
-    return apply(matrix, weights).size;
+    Sums<W> means = apply(matrix, weights);
+    for (Index i = 0; i < matrix.rows; ++i) {
+      // A finite complex entry's size can overflow, but its weighted value cannot.
+      if (is_finite(means.value[i])) means.size[i] = std::min(means.size[i], std::numeric_limits<double>::max());
+    }
+    return means.size;
   }
 
   /// Weighs B's columns equally, so that large ones hide nothing, and leaves out those with Inf or NaN.
@@ -203,7 +208,7 @@ class Checker {
       const double size = size_of(alpha()) * sums.size[j] + size_of(beta()) * size_of(before);
       const bool may_overflow = !(std::max(size, sums.size[j]) < std::numeric_limits<Real<T>>::max() / 2);
       const W got = product_.c(i, j);
-      if (may_overflow && !(is_finite(got) && is_finite(expected))) continue;
+      if (may_overflow && !(is_finite(got) && is_finite(expected) && std::isfinite(size))) continue;
       if (!(size_of(got - expected) <= bound(size))) {
         return describe(i, j, fmt::format("{} within {:.3g}", text_of(expected), bound(size)));
       }

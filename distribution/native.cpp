@@ -4,51 +4,62 @@
 #include "distribution/summa.hpp"
 #include "distribution/thread_grid.hpp"
 #include "gemm/native_plan.hpp"
+#include "gemm/native_product.hpp"
+#include "gemm/small_product.hpp"
 #include "model/error.hpp"
 
 namespace weft {
 
 template <class T>
 NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options)
-    : product_(product),
-      kernel_(kernel),
-      options_(options),
-      threads_per_node_(std::max<Index>(options.threads / options.grid.value_or(GridShape{}).nodes(), 1)) {
+    : product_(product), kernel_(kernel), options_(options), threads_per_node_(std::max<Index>(options.threads / nodes(), 1)) {
   const PlanRequest& request = options.request;
-  if (options.grid) {
-    plan_ = plan_for_threads(*options.grid, threads_per_node_, kernel.tile, dtype_of<T>, product.shape(),
-                             request);
-  } else if (request.panel || request.lookahead || request.tile_m || request.tile_n) {
-    throw InputError(
-        "--plan panel, lookahead, tile_m and tile_n steer eSUMMA; add --grid RxC, or leave them out");
-  } else {
-    plan_.nest = choose_native_nest(product.shape(), request, kernel.tile, bytes_of<T>, threads_per_node_);
+  const KernelTraits traits(kernel);
+  const Shape shape = product.shape();
+  if (!request.forks && !request.split) {
+    const double cycles = estimated_cycles(shape, traits) / static_cast<double>(nodes());
+    threads_per_node_ = std::min(threads_per_node_, useful_threads(cycles));
   }
-  if (kernel.only_own_panels && TileShape{plan_.nest.block.mr, plan_.nest.block.nr} != kernel.tile) {
+  if (options.grid) {
+    const Plan plan = plan_for_threads(*options.grid, threads_per_node_, traits, shape, request);
+    plan_ = plan;
+    bytes_per_node_ = footprint(plan, shape.k, threads_per_node_, bytes_of<T>).total();
+  } else {
+    if (request.panel || request.lookahead || request.tile_m || request.tile_n) {
+      throw InputError("--plan panel, lookahead, tile_m and tile_n steer eSUMMA; add --grid RxC, or leave them out");
+    }
+    small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
+    const NativePlan plan = small_ ? small_plan(kernel, product) : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);
+    plan_ = plan;
+    bytes_per_node_ = native_scratch_bytes(plan, shape, threads_per_node_, bytes_of<T>);
+  }
+  if (kernel.only_own_panels && TileShape{nest().block.mr, nest().block.nr} != traits.tile) {
     throw InputError("the {} kernel has one tile, mr={},nr={}; leave mr and nr out of --block", kernel.name,
-                     kernel.tile.mr, kernel.tile.nr);
+                     traits.tile.mr, traits.tile.nr);
   }
 }
 
 template <class T>
-Index NativeRun<T>::bytes_per_node() const {
-  const Shape shape = product_.shape();
-  return options_.grid ? footprint(plan_, shape.k, threads_per_node_, bytes_of<T>).total()
-                       : packing_bytes(plan_.nest, shape, threads_per_node_, bytes_of<T>);
+const NestPlan& NativeRun<T>::nest() const {
+  return std::visit([](const auto& plan) -> const NestPlan& { return plan.nest; }, plan_);
+}
+
+template <class T>
+Index NativeRun<T>::summation_depth() const {
+  const auto* native = std::get_if<NativePlan>(&plan_);
+  return weft::summation_depth(product_.shape().k, nest().block.kc) + (native != nullptr ? native->split.k : 0);
 }
 
 template <class T>
 void NativeRun<T>::operator()() const {
-  if (options_.grid) {
-    ThreadGrid::run(plan_.grid, threads_per_node_, bytes_per_node(), options_.progress,
-                    [&](ThreadGrid& grid) {
-                      summa_c(grid, plan_, kernel_, share_of(product_, plan_.grid, grid.position()));
-                    });
-  } else {
-    multiply(NativeNode(thread_scratch(bytes_per_node()), threads_per_node_, options_.progress), plan_.nest,
-             kernel_, product_.alpha, Whole<T>{product_.a}, Whole<T>{product_.b.transposed()}, product_.beta,
-             product_.c);
+  if (small_) return multiply_small(kernel_, product_);
+  if (const auto* native = std::get_if<NativePlan>(&plan_)) {
+    return multiply_native(NativeNode(thread_scratch(bytes_per_node_), threads_per_node_, options_.progress), *native, kernel_, product_);
   }
+  const Plan& plan = std::get<Plan>(plan_);
+  ThreadGrid::run(plan.grid, threads_per_node_, bytes_per_node_, options_.progress, [&](ThreadGrid& grid) {
+    summa_c(grid, plan, kernel_, share_of(product_, plan.grid, grid.position()));
+  });
 }
 
 #define WEFT_INSTANTIATE(T) template class NativeRun<T>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 
 #include "gemm/kernel.hpp"
 #include "gemm/native_node.hpp"
@@ -10,7 +11,7 @@
 namespace weft {
 
 struct NativeOptions {
-  Index threads = 1;              ///< in all; a grid has at least one for each node
+  Index threads = 1;              ///< at most so many in all, but a grid has one for each node
   std::optional<GridShape> grid;  ///< without one, the five loops run on the operands where they lie
   PlanRequest request;
   Progress* progress = nullptr;
@@ -22,22 +23,26 @@ class NativeRun {
   /// Throws InputError if the options contradict each other or the kernel.
   NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options);
 
-  const Plan& plan() const { return plan_; }
-  Index threads() const { return threads_per_node_ * plan_.grid.nodes(); }
+  const std::variant<NativePlan, Plan>& plan() const { return plan_; }
+  const NestPlan& nest() const;
+  Index threads() const { return threads_per_node_ * nodes(); }
+  Index scratch_bytes() const { return bytes_per_node_ * nodes(); }
 
-  /// Call it only for operands that fit in memory, or its arithmetic may overflow.
-  Index scratch_bytes() const { return bytes_per_node() * plan_.grid.nodes(); }
+  /// The most roundings that any term of a sum meets.
+  Index summation_depth() const;
 
   void operator()() const;
 
  private:
-  Index bytes_per_node() const;
+  Index nodes() const { return options_.grid.value_or(GridShape{}).nodes(); }
 
   Product<T> product_;
   const Kernel<T>& kernel_;
   NativeOptions options_;
   Index threads_per_node_;
-  Plan plan_;
+  Index bytes_per_node_ = 0;
+  bool small_ = false;
+  std::variant<NativePlan, Plan> plan_;
 };
 
 }  // namespace weft

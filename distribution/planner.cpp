@@ -1,8 +1,9 @@
 #include "distribution/planner.hpp"
 
+#include <cmath>
 #include <limits>
 
-#include "gemm/native_plan.hpp"
+#include "gemm/native_nest.hpp"
 #include "model/error.hpp"
 #include "model/footprint.hpp"
 #include "model/text.hpp"
@@ -16,11 +17,22 @@ Shape largest_share(const GridShape& grid, const Shape& shape) {
           shape.k};
 }
 
-/// The kc nearest below `wanted` that divides a panel which the user has fixed.
-Index kc_within_panel(Index wanted, const PlanRequest& request) {
-  if (request.kc || !request.panel) return wanted;
-  while (*request.panel % wanted != 0) --wanted;
-  return wanted;
+/// The kc nearest to `wanted` that divides a panel which the user has fixed.
+Index kc_within_panel(Index wanted, Index k, const PlanRequest& request) {
+  if (request.kc || request.panel.value_or(k) >= k) return wanted;
+  const auto distance = [&](Index kc) { return std::abs(std::log(static_cast<double>(kc) / static_cast<double>(wanted))); };
+  Index best = 1;
+  for (Index small = 1; small * small <= *request.panel; ++small) {
+    if (*request.panel % small != 0) continue;
+    for (const Index kc : {small, *request.panel / small}) best = distance(kc) < distance(best) ? kc : best;
+  }
+  return best;
+}
+
+void check_request(const PlanRequest& request) {
+  if (request.pack || request.form || request.transposed || request.buffered || request.split) {
+    throw InputError("--plan pack, form, transposed, split and buffered are for 'weft run' without --grid; leave them out");
+  }
 }
 
 /// A panel that cut a kc block would change the order of summation.
@@ -42,13 +54,14 @@ class MachinePlanner {
     const TileShape preferred = register_tile(machine.core, dtype);
     tile_ = {request.mr.value_or(preferred.mr), request.nr.value_or(preferred.nr)};
     const Index modelled_kc = even_step(shape.k, analytical_kc(tile_, machine.l1, element_bytes_));
-    kc_ = kc_within_panel(request.kc.value_or(modelled_kc), request);
+    kc_ = kc_within_panel(request.kc.value_or(modelled_kc), shape.k, request);
     panel_ = request.panel.value_or(whole_units(modelled_kc, kc_));
     lookahead_ = request.lookahead.value_or(1);
   }
 
   Plan plan() {
     leave_room_for_c();
+    while (!fits(1, 1) && most_block_rows_ > 1) most_block_rows_ /= 2;
     if (!fits(1, 1) && !request_.lookahead) lookahead_ = 0;
     if (!fits(1, 1)) refuse(with_tile(1, 1));
     return least_traffic();
@@ -62,10 +75,14 @@ class MachinePlanner {
               .lookahead = lookahead_,
               .tile_m = std::min(request_.tile_m.value_or(tile_m), share_.m),
               .tile_n = std::min(request_.tile_n.value_or(tile_n), share_.n)};
-    const Index rows = analytical_rows(kc_, {machine_.local.bytes, machine_.local.ways}, element_bytes_);
-    Blocking& block = plan.nest.block;
-    block = {tile_.mr, tile_.nr, kc_, request_.mc.value_or(even_step(plan.tile_m, rows, tile_.mr)),
-             request_.nc.value_or(even_step(plan.tile_n, rows, tile_.nr))};
+    const Index rows = std::min(most_block_rows_, analytical_rows(std::clamp<Index>(share_.k, 1, kc_), {machine_.local.bytes, machine_.local.ways}, element_bytes_));
+    // A loop that is asked to fork needs a trip for each core.
+    const auto step = [&](Index extent, Index unit, bool forked) {
+      return even_step(extent, forked ? std::min(rows, round_up(ceil_div(extent, machine_.cores_per_node), unit)) : rows, unit);
+    };
+    const Forks asked = request_.forks.value_or(Forks{});
+    plan.nest.block = {tile_.mr, tile_.nr, kc_, request_.mc.value_or(step(plan.tile_m, tile_.mr, asked.ic)),
+                       request_.nc.value_or(step(plan.tile_n, tile_.nr, asked.jc))};
     plan.nest.order = request_.order.value_or(Order::n);
     plan.nest.forks = request_.forks.value_or(default_forks(plan));
     return plan;
@@ -145,7 +162,7 @@ class MachinePlanner {
     throw InputError(
         "the plan does not fit a node: {} B for a {}x{} tile of C + {} B for {} pair(s) of panels {} deep + "
         "{} B "
-        "of packed blocks = {} B, but local.size is {} B; lower kc, panel, lookahead, tile_m or tile_n, or "
+        "of packed blocks = {} B, but local.size is {} B; lower kc, mc, nc, panel, lookahead, tile_m or tile_n, or "
         "raise "
         "local.size",
         need.c_tile, plan.tile_m, plan.tile_n, need.panels, plan.lookahead + 1,
@@ -160,12 +177,14 @@ class MachinePlanner {
   Index kc_ = 1;
   Index panel_ = 1;
   Index lookahead_ = 1;
+  Index most_block_rows_ = max_extent;  // of mc and nc
 };
 
 }  // namespace
 
 Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& shape,
                       const PlanRequest& request) {
+  check_request(request);
   const double bytes = shape.elements() * static_cast<double>(dtype.bytes());
   if (bytes > static_cast<double>(machine.dram.bytes)) {
     throw InputError(
@@ -179,13 +198,13 @@ Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& s
   return plan;
 }
 
-Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const TileShape& tile,
-                      const Dtype& dtype, const Shape& shape, const PlanRequest& request) {
+Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel, const Shape& shape, const PlanRequest& request) {
+  check_request(request);
   Shape held = largest_share(grid, shape);
   held.m = std::min(held.m, request.tile_m.value_or(held.m));
   held.n = std::min(held.n, request.tile_n.value_or(held.n));
-  NestPlan nest = choose_native_nest(held, request, tile, dtype.bytes(), threads_per_node);
-  nest.block.kc = kc_within_panel(nest.block.kc, request);
+  NestPlan nest = choose_packed_nest(held, request, kernel, threads_per_node);
+  nest.block.kc = kc_within_panel(nest.block.kc, shape.k, request);
   constexpr Index least_panel = 256;  // so that thin kc blocks do not each cost a meeting of the threads
   const Plan plan{.grid = grid,
                   .nest = nest,

@@ -1,7 +1,7 @@
 // Completes a plan for a grid: of simulated nodes with real capacities, or of thread groups.
 #pragma once
 
-#include "model/blocking.hpp"
+#include "gemm/traits.hpp"
 #include "model/plan.hpp"
 
 namespace weft {
@@ -10,8 +10,6 @@ namespace weft {
 Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& shape,
                       const PlanRequest& request);
 
-/// `tile` is the native kernel's.
-Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const TileShape& tile,
-                      const Dtype& dtype, const Shape& shape, const PlanRequest& request);
+Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel, const Shape& shape, const PlanRequest& request);
 
 }  // namespace weft

@@ -1,4 +1,6 @@
-add_library(weft_gemm STATIC host.cpp native_node.cpp native_plan.cpp pages.cpp)
+add_library(weft_gemm STATIC
+  gemm.cpp host.cpp native_nest.cpp native_node.cpp native_plan.cpp native_product.cpp pages.cpp prepacked.cpp
+  threads.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::highway PkgConfig::hwloc)
 

@@ -9,15 +9,15 @@
 namespace weft {
 
 /// The second and first loops: one block of A times one block of B.
-template <class T, Node N, class Micro>
-void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel, const Panels<T>& a,
+template <class T, Team N, class Micro>
+[[gnu::always_inline]] inline void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel, const Panels<T>& a,
                   const Panels<T>& b, const View<T>& c) {
   node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
     jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {
       const auto a_panel = a.at(ir.begin);
       const auto b_panel = b.at(jr.begin);
       const auto c_tile = c.at(ir.begin, jr.begin);
-      core.perform(TileWork{{ir.size, jr.size, a.depth},
+      core.perform(TileWork{micro_kernel.shape(ir.size, jr.size),
                             micro_kernel.reads_c(),
                             a_panel.region(ir.size * a.depth),
                             b_panel.region(jr.size * a.depth),
@@ -34,10 +34,10 @@ void five_loops(N node, const NestPlan& plan, const Kernel<T>& kernel, T alpha, 
   const Blocking& block = plan.block;
   node.loop(c.cols, block.nc, plan.forks.jc, [&](N jc_node, Range jc) {
     jc_node.loop(a.depth(), block.kc, false, [&](N pc_node, Range pc) {
-      const Panels<T> b_block = pack_block(pc_node, kernel, b, jc, pc, block.nr, plan.forks.any());
+      const Panels<T> b_block = stage(pc_node, plan, kernel, b, jc, pc, block.nr, plan.pack.b);
       pc_node.loop(c.rows, block.mc, plan.forks.ic, [&](N ic_node, Range ic) {
-        const Panels<T> a_block = pack_block(ic_node, kernel, a, ic, pc, block.mr, plan.forks.any());
-        const MicroKernel<T> micro_kernel(kernel, mirrored, alpha, a_block, b_block,
+        const Panels<T> a_block = stage(ic_node, plan, kernel, a, ic, pc, block.mr, plan.pack.a);
+        const MicroKernel<T> micro_kernel(kernel, plan, mirrored, alpha, a_block, b_block,
                                           pc.begin == 0 ? beta : T{1}, c);
         macro_kernel(ic_node, plan, micro_kernel, a_block, b_block, c.block(ic, jc));
       });

@@ -1,7 +1,8 @@
 #include "gemm/host.hpp"
 
 #include <hwloc.h>
-#include <omp.h>
+
+#include "gemm/pages.hpp"
 
 namespace weft {
 namespace {
@@ -18,6 +19,8 @@ void read_cache(hwloc_topology_t topology, hwloc_obj_type_t level, CacheSpec& sp
 HostCaches read_caches() {
   // Modest sizes stand in for whatever the system does not report.
   HostCaches caches{{32 << 10, 8, 64}, {512 << 10, 8, 64}, {4 << 20, 16, 64}};
+  // hwloc does not survive every failed allocation. This throws first, and the next call tries again.
+  Pages{Index{1} << 20};
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return caches;
   hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
@@ -36,7 +39,5 @@ const HostCaches& host_caches() {
   static const HostCaches caches = read_caches();
   return caches;
 }
-
-Index default_threads() { return omp_get_max_threads(); }
 
 }  // namespace weft

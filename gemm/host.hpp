@@ -1,4 +1,4 @@
-// What the host offers: caches and threads.
+// The host's caches.
 #pragma once
 
 #include "model/machine.hpp"
@@ -13,8 +13,5 @@ struct HostCaches {
 
 /// From hwloc, read once.
 const HostCaches& host_caches();
-
-/// How many threads a product may use when the caller names no number.
-Index default_threads();
 
 }  // namespace weft

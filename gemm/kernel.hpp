@@ -2,31 +2,35 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "model/blocking.hpp"
 #include "model/dtype.hpp"
+#include "model/plan.hpp"
 
 namespace weft {
 
-/// What the tiles of one block have in common. Strides are in elements.
+/// What the tiles of one block have in common. Strides are in elements, and C's rows are adjacent. A broadcast
+/// tile needs an `a_stride` of 1, and a dot tile needs steps of 1.
 template <class T>
 struct TileArgs {
   Index depth;
-  Index a_step;    ///< from one column of A to the next; its rows are adjacent
+  Index a_step;    ///< from one column of A to the next
+  Index a_stride;  ///< from one row of A to the next
   Index b_step;    ///< from one row of B to the next
   Index b_stride;  ///< from one column of B to the next
-  Index c_stride;  ///< from one column of C to the next; its rows are adjacent
+  Index c_stride;  ///< from one column of C to the next
   T alpha;
   T beta;
   bool conjugate_a;
   bool conjugate_b;
-  bool prefetch_c;  ///< C is probably not in cache
+  const Prefetch* prefetch;  ///< null if the operands are in cache
 };
 
-/// c ← fma(alpha, a·b, beta·c) on rows × cols entries, each summed from zero in ascending k. It touches
-/// nothing outside the three matrices, and does not read c if beta is zero.
+/// c ← fma(alpha, a·b, beta·c) on rows × cols entries, for a depth of at least 1. A broadcast tile sums each
+/// from zero in ascending k. It touches nothing outside the three matrices, and does not read c if beta is zero.
 template <class T>
 using TileFunction = void (*)(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index cols);
 
@@ -54,22 +58,30 @@ struct TileRow {
   std::array<TileFunction<T>, max_tile_cols + 1> by_cols{};
 };
 
+/// The tiles of one form.
 template <class T>
-struct Kernel {
-  std::string_view name;
-  Index lanes = 1;  ///< elements in a vector
-  TileShape tile;   ///< the best tile for large products
-  Index max_rows = 0;
+struct Tiles {
+  TileShape best;  ///< for large products; no tile is taller
   std::array<const TileRow<T>*, max_tile_rows + 1> by_rows{};
-  PackFunction<T> pack = nullptr;
-  bool only_own_panels = false;  ///< the tiles read nothing but packed panels of exactly `tile`'s widths
 
   Index max_cols(Index rows) const { return by_rows[rows]->max_cols; }
   TileFunction<T> function(Index rows, Index cols) const { return by_rows[rows]->by_cols[cols]; }
 };
 
+template <class T>
+struct Kernel {
+  std::string_view name;
+  Index lanes = 1;  ///< elements in a vector
+  Tiles<T> broadcast;
+  Tiles<T> dot;
+  PackFunction<T> pack = nullptr;
+  bool only_own_panels = false;  ///< it has only broadcast tiles, for packed panels of exactly the best widths
+
+  const Tiles<T>& tiles(TileForm form) const { return form == TileForm::dot ? dot : broadcast; }
+};
+
 /// The kernels that this CPU can run, the fastest first.
 template <class T>
-std::vector<const Kernel<T>*> supported_kernels();
+std::span<const Kernel<T>* const> supported_kernels();
 
 }  // namespace weft

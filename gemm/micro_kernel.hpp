@@ -1,4 +1,4 @@
-// The micro-kernel as the loops see it: any mr × nr, any layout of C, on top of a kernel's register tiles.
+// The micro-kernel as the loops see it: multiplies micro-panels of one block of A and one block of B.
 #pragma once
 
 #include <array>
@@ -9,69 +9,81 @@
 
 namespace weft {
 
-/// Multiplies micro-panels of one block of A and one block of B.
+/// For tiles that fit the registers, of a C whose rows are adjacent.
+template <class T>
+struct RegisterKernel {
+  RegisterKernel(const Tiles<T>& all, T alpha, const Panels<T>& a, const Panels<T>& b, T beta, Index c_stride, const Prefetch* prefetch = nullptr)
+      : tiles(all),
+        args{a.depth, a.step, a.row_stride, b.step, b.row_stride, c_stride, alpha, beta, a.conjugated, b.conjugated, prefetch} {}
+
+  bool reads_c() const { return args.beta != T{0}; }
+  Shape shape(Index rows, Index cols) const { return {rows, cols, args.depth}; }
+
+  void operator()(const T* a, const T* b, T* c, Index rows, Index cols) const {
+    tiles.function(rows, cols)(args, a, b, c, rows, cols);
+  }
+
+  const Tiles<T>& tiles;
+  TileArgs<T> args;
+};
+
+/// For any mr × nr, and any layout of C.
 template <class T>
 class MicroKernel {
  public:
   /// `mirrored` says that the loops are running on the transposed product. It is undone here, so that the
   /// order of the loops never changes which way the vectors run.
-  MicroKernel(const Kernel<T>& kernel, bool mirrored, T alpha, const Panels<T>& a, const Panels<T>& b, T beta,
+  MicroKernel(const Kernel<T>& kernel, const NestPlan& plan, bool mirrored, T alpha, const Panels<T>& a, const Panels<T>& b, T beta,
               const View<T>& c)
-      : MicroKernel(kernel, alpha, mirrored ? b : a, mirrored ? a : b, beta, mirrored ? c.transposed() : c) {
-    mirrored_ = mirrored;
-  }
+      : registers_(kernel.tiles(plan.form), alpha, mirrored ? b : a, mirrored ? a : b, beta, mirrored ? c.row_stride : c.col_stride, plan.prefetch.on ? &plan.prefetch : nullptr),
+        c_row_stride_(mirrored ? c.col_stride : c.row_stride),
+        mirrored_(mirrored) {}
 
-  bool reads_c() const { return args_.beta != T{0}; }
+  bool reads_c() const { return registers_.reads_c(); }
+  Shape shape(Index rows, Index cols) const { return mirrored_ ? registers_.shape(cols, rows) : registers_.shape(rows, cols); }
 
   void operator()(const T* a, const T* b, T* c, Index rows, Index cols) const {
     if (mirrored_) {
       std::swap(a, b);
       std::swap(rows, cols);
     }
-    if (c_row_stride_ == 1 && rows <= kernel_.max_rows && cols <= kernel_.max_cols(rows)) {
-      kernel_.function(rows, cols)(args_, a, b, c, rows, cols);
+    if (c_row_stride_ == 1 && rows <= registers_.tiles.best.mr && cols <= registers_.tiles.max_cols(rows)) {
+      registers_(a, b, c, rows, cols);
     } else {
-      in_pieces(a, b, {{c}, rows, cols, c_row_stride_, args_.c_stride});
+      in_pieces(a, b, c, rows, cols);
     }
   }
 
  private:
-  MicroKernel(const Kernel<T>& kernel, T alpha, const Panels<T>& a, const Panels<T>& b, T beta,
-              const View<T>& c)
-      : kernel_(kernel),
-        args_{a.depth, a.step, b.step,       b.row_stride, c.col_stride,
-              alpha,   beta,   a.conjugated, b.conjugated, true},
-        c_row_stride_(c.row_stride) {}
-
   /// For a tile too large for the registers, or one whose rows of C are not adjacent.
-  [[gnu::noinline]] void in_pieces(const T* a, const T* b, const View<T>& c) const {
-    for (Index i = 0; i < c.rows; i += kernel_.max_rows) {
-      const Range rows = trip_at(i, kernel_.max_rows, c.rows);
-      const Index width = kernel_.max_cols(rows.size);
+  [[gnu::noinline]] void in_pieces(const T* a, const T* b, T* origin, Index all_rows, Index all_cols) const {
+    const auto& [tiles, args] = registers_;
+    const View<T> c{{origin}, all_rows, all_cols, c_row_stride_, args.c_stride};
+    for (Index i = 0; i < c.rows; i += tiles.best.mr) {
+      const Range rows = trip_at(i, tiles.best.mr, c.rows);
+      const Index width = tiles.max_cols(rows.size);
       for (Index j = 0; j < c.cols; j += width) {
-        register_tile(a + i, b + j * args_.b_stride, c.block(rows, trip_at(j, width, c.cols)));
+        one_piece(a + i * args.a_stride, b + j * args.b_stride, c.block(rows, trip_at(j, width, c.cols)));
       }
     }
   }
 
-  void register_tile(const T* a, const T* b, const View<T>& c) const {
-    const TileFunction<T> tile = kernel_.function(c.rows, c.cols);
-    if (c.row_stride == 1) return tile(args_, a, b, c.origin.get(), c.rows, c.cols);
+  void one_piece(const T* a, const T* b, const View<T>& c) const {
+    if (c.row_stride == 1) return registers_(a, b, c.origin.get(), c.rows, c.cols);
     alignas(64) std::array<std::byte, max_tile_bytes> storage;
     const auto staged = View<T>::column_major({reinterpret_cast<T*>(storage.data())}, c.rows, c.cols);
-    TileArgs<T> args = args_;
-    args.c_stride = staged.col_stride;
+    RegisterKernel<T> into_staged = registers_;
+    into_staged.args.c_stride = staged.col_stride;
     if (reads_c()) copy(c, staged);
-    tile(args, a, b, staged.origin.get(), c.rows, c.cols);
+    into_staged(a, b, staged.origin.get(), c.rows, c.cols);
     copy(staged, c);
   }
 
   static constexpr std::size_t max_tile_bytes = 2048;  // 32 registers of 512 bits
 
-  const Kernel<T>& kernel_;
-  TileArgs<T> args_;
+  RegisterKernel<T> registers_;
   Index c_row_stride_;
-  bool mirrored_ = false;
+  bool mirrored_;
 };
 
 }  // namespace weft

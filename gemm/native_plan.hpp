@@ -1,14 +1,26 @@
-// Chooses the five loops' plan for the host.
+// Chooses how the host multiplies: which way round, with which form of tile, and in which parts.
+//
+// Whatever decides the order of summation (the tile's form, transposing, buffering and the split of k) follows
+// from the shape and the layout alone, never from the number of threads.
 #pragma once
 
 #include "gemm/host.hpp"
-#include "model/blocking.hpp"
+#include "gemm/traits.hpp"
 #include "model/plan.hpp"
 
 namespace weft {
 
-/// Fills in what `request` leaves open. kc, which fixes the order of summation, never depends on `threads`.
-NestPlan choose_native_nest(const Shape& shape, const PlanRequest& request, const TileShape& tile,
-                            Index element_bytes, Index threads, const HostCaches& caches = host_caches());
+/// About how many cycles one core needs: enough to tell how many threads are worth waking.
+double estimated_cycles(const Shape& shape, const KernelTraits& kernel);
+
+/// The most threads that would each have enough to do.
+Index useful_threads(double cycles);
+
+/// Fills in what `request` leaves open. Throws InputError if the kernel or the layout cannot do what it fixes.
+NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel,
+                              Index threads, const HostCaches& caches = host_caches());
+
+/// The largest of the parts that `split` cuts `shape` into. They start on cache lines where they can.
+Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes);
 
 }  // namespace weft

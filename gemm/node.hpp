@@ -8,7 +8,7 @@
 
 namespace weft {
 
-/// A node is a small handle to some cores and the unused part of their local memory.
+/// A node is a small handle to a team of cores and the unused part of their local memory.
 ///
 /// - `loop(extent, step, fork, body)` calls `body(node, trip)` for the trips of a loop, side by side if
 /// `fork`
@@ -18,13 +18,17 @@ namespace weft {
 /// - `perform(work, action)` is the only place where data is touched. `action` does what `work` describes,
 ///   and the node alone decides whether it runs.
 template <class N>
-concept Node = std::copyable<N> &&
-    requires(N node, Index count, void (*body)(N, Range), TileWork tile, PackWork pack, void (*action)()) {
-  { node.cores() } -> std::same_as<Index>;
-  node.loop(count, count, true, body);
+concept Team = std::copyable<N> &&
+    requires(N team, Index count, void (*body)(N, Range), TileWork tile, PackWork pack, void (*action)()) {
+  { team.cores() } -> std::same_as<Index>;
+  team.loop(count, count, true, body);
+  team.perform(tile, action);
+  team.perform(pack, action);
+};
+
+template <class N>
+concept Node = Team<N> && requires(N node, Index count) {
   { node.template scratch<float>(count) } -> std::same_as<Address<float>>;
-  node.perform(tile, action);
-  node.perform(pack, action);
 };
 
 }  // namespace weft

@@ -38,6 +38,7 @@ Pages::Pages(Index bytes) {
 }
 
 std::span<std::byte> thread_scratch(Index bytes) {
+  if (bytes == 0) return {};
   const pthread_key_t key = scratch_key();
   auto* kept = static_cast<Pages*>(pthread_getspecific(key));
   if (kept == nullptr) {
@@ -46,7 +47,7 @@ std::span<std::byte> thread_scratch(Index bytes) {
     kept = created.release();
   }
   if (std::ssize(kept->bytes()) < bytes) *kept = Pages(bytes);
-  return kept->bytes();
+  return kept->bytes().first(static_cast<std::size_t>(bytes));
 }
 
 }  // namespace weft

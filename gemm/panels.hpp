@@ -23,6 +23,7 @@ struct Run {
 template <class T>
 struct Whole {
   View<const T> view;
+  Index packed_width = 0;  ///< if set, `view` starts at micro-panels this wide, one kc block after another
 
   Index depth() const { return view.cols; }
   bool conjugated() const { return view.conjugated; }
@@ -47,8 +48,7 @@ struct Panels {
   Address<const T> at(Index row) const { return origin + row * offset_per_row; }
 };
 
-/// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as
-/// `node`.
+/// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as `node`.
 template <class T, Node N, class Operand>
 Panels<T> pack_block(N& node, const Kernel<T>& kernel, const Operand& operand, Range rows, Range depth,
                      Index tile_side, bool fork) {
@@ -68,6 +68,39 @@ Panels<T> pack_block(N& node, const Kernel<T>& kernel, const Operand& operand, R
     });
   });
   return {packed, depth.size, depth.size, 1, width, operand.conjugated()};
+}
+
+/// A block that the micro-kernel reads where it lies.
+template <class T>
+Panels<T> in_place(const View<const T>& block) {
+  return {block.origin, block.cols, block.row_stride, block.row_stride, block.col_stride, block.conjugated};
+}
+
+/// Packs a block row by row, for dot tiles. That is packing its transpose as one micro-panel.
+template <class T, Node N>
+Panels<T> pack_rows(N& node, const Kernel<T>& kernel, const View<const T>& block) {
+  const Index length = packed_row_length(block.cols);
+  const Address<T> packed = node.template scratch<T>(block.rows * length);
+  node.perform(PackWork{length, block.region(), packed.region(block.rows * length)}, [&] {
+    kernel.pack({block.cols, block.rows, block.col_stride, block.row_stride, block.cols, length, 0},
+                block.origin.get(), packed.get());
+  });
+  return in_place<T>({packed, block.rows, block.cols, length, 1, block.conjugated});
+}
+
+/// Readies a block for the micro-kernel, as `plan` says. An operand in pieces is always packed.
+template <class T, Node N, class Operand>
+Panels<T> stage(N& node, const NestPlan& plan, const Kernel<T>& kernel, const Operand& operand, Range rows,
+                Range depth, Index tile_side, bool pack) {
+  if constexpr (std::is_same_v<Operand, Whole<T>>) {
+    if (const Index width = operand.packed_width; width > 0) {
+      const Index offset = round_up(operand.view.rows, width) * depth.begin + rows.begin * depth.size;
+      return {operand.view.origin + offset, depth.size, depth.size, 1, width, operand.conjugated()};
+    }
+    if (!pack) return in_place(operand.view.block(rows, depth));
+    if (plan.form == TileForm::dot) return pack_rows(node, kernel, operand.view.block(rows, depth));
+  }
+  return pack_block(node, kernel, operand, rows, depth, tile_side, plan.forks.any());
 }
 
 }  // namespace weft

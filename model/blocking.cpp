@@ -8,13 +8,13 @@ TileShape latency_tile(const CoreSpec& core, const Dtype& dtype) {
   const Index lanes = std::max<Index>(core.vector_bytes / dtype.bytes(), 1);
   const Index in_flight = lanes * core.fma_latency_cycles * core.fma_units;
   const auto side = static_cast<Index>(std::ceil(std::sqrt(static_cast<double>(in_flight))));
-  const Index nr = round_up(side, lanes);
-  return {ceil_div(in_flight, nr), nr};
+  const Index mr = round_up(side, lanes);
+  return {mr, ceil_div(in_flight, mr)};
 }
 
 Index registers_needed(const TileShape& tile, const CoreSpec& core, const Dtype& dtype) {
-  const Index vectors = ceil_div(tile.nr * dtype.bytes(), std::max(core.vector_bytes, dtype.real_bytes));
-  return tile.mr * vectors + vectors + dtype.parts;
+  const Index vectors = ceil_div(tile.mr * dtype.bytes(), std::max(core.vector_bytes, dtype.real_bytes));
+  return tile.nr * vectors + vectors + dtype.parts;
 }
 
 TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
@@ -23,11 +23,11 @@ TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
   };
   const Index lanes = std::max<Index>(core.vector_bytes / dtype.bytes(), 1);
   TileShape tile = latency_tile(core, dtype);
-  while (!fits(tile) && tile.mr > 1) --tile.mr;
+  while (!fits(tile) && tile.nr > 1) --tile.nr;
   for (;;) {
-    // A step loads mr scalars and nr / lanes vectors: double whichever are fewer.
+    // A step loads mr / lanes vectors and nr scalars: double whichever are fewer.
     const TileShape grown =
-        tile.mr <= tile.nr / lanes ? TileShape{2 * tile.mr, tile.nr} : TileShape{tile.mr, 2 * tile.nr};
+        tile.nr <= tile.mr / lanes ? TileShape{tile.mr, 2 * tile.nr} : TileShape{2 * tile.mr, tile.nr};
     if (!fits(grown)) return tile;
     tile = grown;
   }

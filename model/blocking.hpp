@@ -12,7 +12,7 @@ struct TileShape {
   constexpr bool operator==(const TileShape&) const = default;
 };
 
-/// The smallest tile that keeps the FMA pipelines full. Its vectors run along nr.
+/// The smallest tile that keeps the FMA pipelines full. Its vectors run along mr, as the kernels' do.
 TileShape latency_tile(const CoreSpec& core, const Dtype& dtype);
 
 /// The latency tile, grown while the registers last. The model knows nothing of issue width, and a larger

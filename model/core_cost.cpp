@@ -31,11 +31,11 @@ Index vectors_in(Index elements, const CoreSpec& core, const Dtype& dtype) {
 
 CoreCost core_cost(const TileWork& work, const CoreSpec& core, const Dtype& dtype) {
   const auto [rows, cols, depth] = work.shape;
-  const Index row_vectors = vectors_in(cols, core, dtype);
-  const Index accumulators = rows * row_vectors;
+  const Index column_vectors = vectors_in(rows, core, dtype);
+  const Index accumulators = cols * column_vectors;
   // An accumulator without a register is loaded and stored at every step.
   const Index spilled = std::max<Index>(registers_needed({rows, cols}, core, dtype) - core.registers, 0);
-  const Instructions step{accumulators * dtype.parts, row_vectors + rows * dtype.parts + 2 * spilled,
+  const Instructions step{accumulators * dtype.parts, column_vectors + cols * dtype.parts + 2 * spilled,
                           loop_instructions};
   const double step_cycles =
       std::max(cycles_for(step, core), static_cast<double>(core.fma_latency_cycles * dtype.parts));

@@ -17,18 +17,26 @@ constexpr Index panel_width(Index tile_side, Index rows) {
   return std::min(tile_side, std::max<Index>(rows, 64));
 }
 
+/// For a dot tile, a block is packed row by row, and each row starts on a cache line.
+constexpr Index packed_row_length(Index depth) { return round_up(depth, 16); }
+
+constexpr Index packed_elements(TileForm form, Index rows, Index depth, Index tile_side) {
+  if (form == TileForm::dot) return rows * packed_row_length(depth);
+  return round_up(rows, panel_width(tile_side, rows)) * depth;
+}
+
 /// The packed blocks of the five loops on `shape`. A block packed inside a fork exists once for each core.
 constexpr Index packing_bytes(const NestPlan& plan, const Shape& shape, Index cores, Index element_bytes) {
   if (plan.order == Order::m) {
     return packing_bytes(plan.mirrored(), {shape.n, shape.m, shape.k}, cores, element_bytes);
   }
   const Blocking& block = plan.block;
+  const Index depth = std::min(block.kc, shape.k);
   const auto block_bytes = [&](Index rows, Index tile_side) {
-    return buffer_bytes(round_up(rows, panel_width(tile_side, rows)) * std::min(block.kc, shape.k),
-                        element_bytes);
+    return buffer_bytes(packed_elements(plan.form, rows, depth, tile_side), element_bytes);
   };
-  const Index a = block_bytes(std::min(block.mc, shape.m), block.mr);
-  const Index b = block_bytes(std::min(block.nc, shape.n), block.nr);
+  const Index a = plan.pack.a ? block_bytes(std::min(block.mc, shape.m), block.mr) : 0;
+  const Index b = plan.pack.b ? block_bytes(std::min(block.nc, shape.n), block.nr) : 0;
   if (plan.forks.jc && shape.n > block.nc) return cores * (a + b);
   if (plan.forks.ic && shape.m > block.mc) return cores * a + b;
   return a + b;

@@ -11,6 +11,8 @@ using Index = std::int64_t;
 /// The largest m, n, k or block size that a command or a plan may name.
 inline constexpr Index max_extent = (Index{1} << 31) - 1;
 
+inline constexpr Index max_threads = 1024;
+
 constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index unit) { return ceil_div(value, unit) * unit; }
 

@@ -91,11 +91,13 @@ struct Machine {
 
   Index cores() const { return grid.nodes() * cores_per_node; }
 
-  // A DRAM channel holds the shares of a run of nodes, and hangs on the router of the first.
-  Index dram_channel_of(Index node) const { return node * dram.channels / grid.nodes(); }
-  Index router_of_dram_channel(Index channel) const {
-    return std::min(ceil_div(channel * grid.nodes(), dram.channels), grid.nodes() - 1);
-  }
+  // A DRAM port holds the shares of a run of nodes, and hangs on the router of the first. It is one channel, or
+  // several if there are more channels than nodes.
+  Index dram_ports() const { return std::min(dram.channels, grid.nodes()); }
+  Index dram_port_of(Index node) const { return node * dram_ports() / grid.nodes(); }
+  Index router_of_dram_port(Index port) const { return ceil_div(port * grid.nodes(), dram_ports()); }
+
+  double seconds(double cycles) const { return cycles / (clock_mhz * 1e6); }
 
   double peak_gflops(const Dtype& dtype) const {
     const auto bytes_per_cycle = static_cast<double>(cores() * core.fma_units * core.vector_bytes);

@@ -33,19 +33,57 @@ struct Forks {
   constexpr bool operator==(const Forks&) const = default;
 };
 
+/// The operands that are packed. The others are read where they lie.
+struct Packing {
+  bool a = true;
+  bool b = true;
+
+  constexpr bool operator==(const Packing&) const = default;
+};
+
+/// How far past each of its loads a tile prefetches, in elements. It follows from the rest of the plan and
+/// the operands' strides, and changes nothing but speed.
+struct Prefetch {
+  bool on = false;
+  Index a = 0;
+  Index b = 0;
+  Index c = 0;
+
+  constexpr bool operator==(const Prefetch&) const = default;
+};
+
+/// Which way a tile's vectors run: down the columns of A and C, or along k.
+enum class TileForm { broadcast, dot };
+
 /// What one node's five loops need to know.
 struct NestPlan {
   Blocking block;
   Order order = Order::n;
   Forks forks;
+  Packing pack{};
+  TileForm form = TileForm::broadcast;
+  Prefetch prefetch{};
 
   /// The same loops, named as they are for the transposed product Cᵀ = BᵀAᵀ.
   constexpr NestPlan mirrored() const {
     return {.block = {block.nr, block.mr, block.kc, block.nc, block.mc},
             .order = order == Order::n ? Order::m : Order::n,
-            .forks = {forks.ic, forks.jc, forks.ir, forks.jr}};
+            .forks = {forks.ic, forks.jc, forks.ir, forks.jr},
+            .pack = {pack.b, pack.a},
+            .form = form,
+ .prefetch = prefetch};
   }
   constexpr bool operator==(const NestPlan&) const = default;
+};
+
+/// How a product on the host is cut up before the five loops see it.
+struct NativePlan {
+  bool transposed = false;  ///< the rest of the plan is for Cᵀ = BᵀAᵀ
+  Shape split{1, 1, 1};     ///< into how many parts each dimension is cut; the parts run side by side
+  bool buffered = false;    ///< each part of k is summed in scratch, and the sums are then added to C
+  NestPlan nest;
+
+  constexpr bool operator==(const NativePlan&) const = default;
 };
 
 inline constexpr Index max_lookahead = 8;
@@ -67,7 +105,17 @@ struct PlanRequest {
   std::optional<Index> mr, nr, kc, mc, nc;
   std::optional<Order> order;
   std::optional<Forks> forks;
+
+  // Only on a grid.
   std::optional<Index> panel, lookahead, tile_m, tile_n;
+
+  // Only on the host, without a grid.
+  std::optional<Packing> pack;
+  std::optional<TileForm> form;
+  std::optional<bool> transposed, buffered;
+  std::optional<Shape> split;
+
+  bool operator==(const PlanRequest&) const = default;
 };
 
 /// The most roundings that any term of a k-term sum meets, when each kc block is summed from zero.

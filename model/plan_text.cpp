@@ -13,6 +13,9 @@ namespace weft {
 namespace {
 
 constexpr std::array<std::string_view, 2> order_names{"n", "m"};
+constexpr std::array<std::string_view, 2> form_names{"broadcast", "dot"};
+constexpr std::array<std::string_view, 2> flag_names{"no", "yes"};
+constexpr std::array<std::string_view, 4> packing_names{"none", "a", "b", "a+b"};
 constexpr std::array<std::string_view, 4> loop_names{"jc", "ic", "jr", "ir"};
 constexpr std::array loop_flags{&Forks::jc, &Forks::ic, &Forks::jr, &Forks::ir};
 
@@ -39,6 +42,11 @@ Forks parse_forks(std::string_view text, std::string_view what) {
   return forks;
 }
 
+Packing parse_packing(std::string_view text, std::string_view what) {
+  const std::size_t bits = parse_choice(text, packing_names, what);
+  return {(bits & 1) != 0, (bits & 2) != 0};
+}
+
 void read_fields(std::string_view text, std::string_view option, const std::vector<Field>& fields) {
   std::vector<std::string_view> keys;
   keys.reserve(fields.size());
@@ -48,6 +56,7 @@ void read_fields(std::string_view text, std::string_view option, const std::vect
     const auto [key, value] = parse_assignment(item, option);
     const auto found = std::find(keys.begin(), keys.end(), lower_case(key));
     if (found == keys.end()) {
+      if (option == "--plan" && key.size() == 2) throw InputError("--plan: '{0}' is no key of it; block sizes go in --block", key);
       throw InputError("{}: unknown key '{}'; did you mean '{}'? The keys are {}", option, key,
                        nearest(key, keys), fmt::join(keys, ", "));
     }
@@ -71,8 +80,22 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
                {"panel", integer(request.panel)},
                {"lookahead", integer(request.lookahead, 0, max_lookahead)},
                {"tile_m", integer(request.tile_m)},
-               {"tile_n", integer(request.tile_n)}});
+               {"tile_n", integer(request.tile_n)},
+               {"pack", [&](auto value, auto what) { request.pack = parse_packing(value, what); }},
+               {"form", choice(request.form, form_names)},
+               {"transposed", choice(request.transposed, flag_names)},
+               {"buffered", choice(request.buffered, flag_names)},
+               {"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
   return request;
+}
+
+Shape parse_shape(std::string_view text, std::string_view what) {
+  const auto sides = split(lower_case(text), 'x');
+  if (sides.size() != 3) throw InputError("{} is '{}'; write three numbers as MxNxK", what, text);
+  const auto side = [&](std::size_t axis) {
+    return parse_integer(sides[axis], fmt::format("{}'s {}", what, "MNK"[axis]), 1);
+  };
+  return {side(0), side(1), side(2)};
 }
 
 GridShape parse_grid(std::string_view text) {
@@ -100,6 +123,16 @@ std::string to_text(const GridShape& grid) { return fmt::format("{}x{}", grid.ro
 
 std::string to_text(const NestPlan& nest) {
   return fmt::format("order={},forks={}", to_text(nest.order), to_text(nest.forks));
+}
+
+std::string to_text(const Shape& shape) { return fmt::format("{}x{}x{}", shape.m, shape.n, shape.k); }
+
+std::string to_text(const NativePlan& plan) {
+  const NestPlan& nest = plan.nest;
+  return fmt::format("{},pack={},form={},transposed={},split={},buffered={}", to_text(nest),
+                     packing_names[(nest.pack.a ? 1 : 0) + (nest.pack.b ? 2 : 0)],
+                     form_names[static_cast<std::size_t>(nest.form)], flag_names[plan.transposed ? 1 : 0],
+                     to_text(plan.split), flag_names[plan.buffered ? 1 : 0]);
 }
 
 std::string to_text(const Plan& plan) {

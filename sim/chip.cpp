@@ -68,11 +68,11 @@ Counters run_chip(Session& session, Index data_bytes, const Program& program) {
   }
   std::deque<Memory> dram;
   const double channel_bytes_per_cycle =
-      machine.dram.bytes_per_cycle / static_cast<double>(machine.dram.channels);
-  for (Index channel = 0; channel < machine.dram.channels; ++channel) {
+      machine.dram.bytes_per_cycle / static_cast<double>(machine.dram_ports());
+  for (Index channel = 0; channel < machine.dram_ports(); ++channel) {
     dram.emplace_back(sc_core::sc_gen_unique_name("dram"), channel_bytes_per_cycle,
                       machine.dram.latency_cycles, nullptr);
-    network.attach_target(dram.back().socket(), machine.router_of_dram_channel(channel));
+    network.attach_target(dram.back().socket(), machine.router_of_dram_port(channel));
   }
 
   sc_core::sc_start();

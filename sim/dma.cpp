@@ -12,7 +12,7 @@ Dma::Ticket Dma::start_dram(tlm::tlm_command command, Index bytes, std::function
   Message message;
   message.bytes = bytes;
   message.strided_copy = std::move(strided_copy);
-  const Index target = machine_.grid.nodes() + machine_.dram_channel_of(rank_);
+  const Index target = machine_.grid.nodes() + machine_.dram_port_of(rank_);
   return enqueue([=, this] { transact(command, global_address(target, 0), nullptr, message); });
 }
 

@@ -38,7 +38,7 @@ Cycles SimGrid::charge(const Stretch& cost) {
 NestPlan SimGrid::native_plan(const Shape& shape, Index kc) const {
   PlanRequest request;
   request.kc = kc;
-  return choose_native_nest(shape, request, session_.native_tile, session_.dtype.bytes(), 1);
+  return choose_packed_nest(shape, request, session_.native_kernel, 1);
 }
 
 }  // namespace weft::sim

@@ -6,7 +6,7 @@
 
 #include "distribution/grid.hpp"
 #include "gemm/native_node.hpp"
-#include "gemm/native_plan.hpp"
+#include "gemm/native_nest.hpp"
 #include "gemm/pages.hpp"
 #include "sim/dma.hpp"
 #include "sim/timed_node.hpp"
@@ -17,7 +17,7 @@ namespace weft::sim {
 struct Session {
   const Machine& machine;
   Dtype dtype;
-  TileShape native_tile;
+  KernelTraits native_kernel;
   Progress* progress = nullptr;
   std::vector<std::pair<UpdateWork, Stretch>> updates{};  ///< timed so far; a product has only a few kinds
 };

@@ -17,7 +17,7 @@ Index data_bytes(const Machine& machine, const Plan& plan, const Dtype& dtype, I
 template <class T>
 Counters simulate(const Machine& machine, const Plan& plan, const Kernel<T>& kernel,
                   const Product<T>& product, Mode mode, Progress* progress) {
-  Session session{machine, dtype_of<T>, kernel.tile, progress};
+  Session session{machine, dtype_of<T>, KernelTraits(kernel), progress};
   const Index bytes = mode == Mode::with_data ? data_bytes(machine, plan, dtype_of<T>, product.shape().k) : 0;
   return run_chip(session, bytes, [&](SimGrid& grid) {
     summa_c(grid, plan, kernel, share_of(product, plan.grid, grid.position()));
@@ -39,7 +39,7 @@ double energy_joules(const Machine& machine, const Counters& counters, double fl
   const double picojoules = flops * cost.flop_pj + bytes.l1 * cost.l1_pj_per_byte +
                             bytes.local * cost.local_pj_per_byte + bytes.noc * cost.noc_pj_per_byte +
                             bytes.dram * cost.dram_pj_per_byte;
-  const double seconds = static_cast<double>(counters.cycles) / (machine.clock_mhz * 1e6);
+  const double seconds = machine.seconds(static_cast<double>(counters.cycles));
   return picojoules * 1e-12 + seconds * static_cast<double>(machine.cores()) * cost.static_mw_per_core * 1e-3;
 }
 

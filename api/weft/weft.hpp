@@ -3,9 +3,7 @@
 
 #include <complex>
 #include <cstdint>
-#include <type_traits>
-
-#define WEFT_API __attribute__((visibility("default")))
+#include <memory>
 
 namespace weft {
 
@@ -39,24 +37,47 @@ MatrixRef<T> column_major(T* data, std::int64_t rows, std::int64_t cols, std::in
   return row_major(data, cols, rows, leading).transposed();
 }
 
+enum class Storage { column_major, row_major };
+
+/// A copy of a matrix, in the order in which the kernels read it. Copies of this share it, and any number of
+/// threads may use it at once. Its fields are weft's own.
+template <class T>
+struct Packed {
+  std::shared_ptr<const void> packed;
+  MatrixRef<const T> shape;
+};
+
+/// What `gemm` takes for A and for B: a view, or a packed matrix.
+template <class T>
+struct Operand {
+  Operand(const MatrixRef<const T>& view) : matrix(view) {}
+  Operand(const MatrixRef<T>& view) : matrix(view) {}
+  Operand(const Packed<T>& copy) : matrix(copy.shape), packed(copy.packed.get()) {}
+
+  MatrixRef<const T> matrix;
+  const void* packed = nullptr;
+};
+
 /// Zero leaves a choice to weft.
 struct GemmOptions {
-  int threads = 0;                                      ///< at most this many
+  int threads = 0;                                      ///< at most this many, but one for each node of a grid
   std::int64_t mr = 0, nr = 0, kc = 0, mc = 0, nc = 0;  ///< block sizes; kc pins the order of summation
   int grid_rows = 0, grid_cols = 0;                     ///< run eSUMMA on this grid of thread groups
 };
 
-/// c ← alpha·a·b + beta·c. If beta is zero, c is not read; if alpha is zero, a and b are not. c must overlap
-/// neither. Throws std::invalid_argument, with c untouched, if shapes or options are wrong.
-WEFT_API void gemm(float alpha, const MatrixRef<const float>& a, const MatrixRef<const float>& b, float beta,
-                   const MatrixRef<float>& c, const GemmOptions& options = {});
-WEFT_API void gemm(double alpha, const MatrixRef<const double>& a, const MatrixRef<const double>& b,
-                   double beta, const MatrixRef<double>& c, const GemmOptions& options = {});
-WEFT_API void gemm(std::complex<float> alpha, const MatrixRef<const std::complex<float>>& a,
-                   const MatrixRef<const std::complex<float>>& b, std::complex<float> beta,
-                   const MatrixRef<std::complex<float>>& c, const GemmOptions& options = {});
-WEFT_API void gemm(std::complex<double> alpha, const MatrixRef<const std::complex<double>>& a,
-                   const MatrixRef<const std::complex<double>>& b, std::complex<double> beta,
-                   const MatrixRef<std::complex<double>>& c, const GemmOptions& options = {});
+/// `gemm`: c ← alpha·a·b + beta·c. If beta is zero, c is not read; if alpha is zero, a and b are not. c must
+/// overlap neither. Throws std::invalid_argument, with c untouched, if shapes or options are wrong.
+///
+/// `pack_a`, `pack_b`: pack an operand once, for products whose C is stored as `c_storage` says.
+#define WEFT_DECLARE(T)                                                                                  \
+  [[gnu::visibility("default")]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta,    \
+                                           const MatrixRef<T>& c, const GemmOptions& options = {});      \
+  [[gnu::visibility("default")]] Packed<T> pack_a(const MatrixRef<const T>& a, Storage c_storage);       \
+  [[gnu::visibility("default")]] Packed<T> pack_b(const MatrixRef<const T>& b, Storage c_storage);
+WEFT_DECLARE(float)
+WEFT_DECLARE(double)
+WEFT_DECLARE(std::complex<float>)
+WEFT_DECLARE(std::complex<double>)
+#undef WEFT_DECLARE
 
 }  // namespace weft

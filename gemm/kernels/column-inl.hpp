@@ -22,6 +22,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class D>
 inline constexpr Index lanes_of = hn::MaxLanes(D{});
 
+/// The address is a plain number, because a prefetch may harmlessly run past the end of a matrix.
+template <Index Bytes>
+HWY_INLINE void prefetch_bytes(const void* from, Index bytes_ahead) {
+  const Index address = reinterpret_cast<std::intptr_t>(from) + bytes_ahead;
+  WEFT_UNROLLED for (Index line = 0; line < Bytes; line += 64) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address + line));  // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
 /// The first `count` lanes, and zeros after them.
 template <class D>
 HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, Index count) {
@@ -75,9 +84,10 @@ class Column {
   HWY_INLINE void store(hn::Vec<D> value, R* column, int vector) const {
     hn::StoreU(value, D{}, column + offset(vector));
   }
-  HWY_INLINE Index offset(int vector) const { return vector == Vectors - 1 ? last_ : vector * lanes_of<D>; }
 
  private:
+  HWY_INLINE Index offset(int vector) const { return vector == Vectors - 1 ? last_ : vector * lanes_of<D>; }
+
   Index last_;
 };
 
@@ -96,7 +106,6 @@ class Column<D, 1> {
   HWY_INLINE void store(hn::Vec<D> value, R* column, int /*vector*/) const {
     store_first(value, D{}, column, height_);
   }
-  HWY_INLINE Index offset(int /*vector*/) const { return 0; }
 
  private:
   hn::Vec<D> spare_;

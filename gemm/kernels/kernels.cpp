@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "gemm/kernel.hpp"
+#include "gemm/kernels/cpu.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gemm/kernels/kernels.cpp"
@@ -26,32 +27,44 @@ constexpr std::string_view name = HWY_TARGET == HWY_AVX3    ? "avx512"
                                   : HWY_TARGET == HWY_NEON  ? "neon"
                                                             : "portable";
 
-/// Three quarters of the registers accumulate; the rest hold a column of A and an entry of B.
-constexpr int max_cols(int vectors) {
-  return std::min(registers * 3 / 4 / vectors, registers / 2) / parts_of<T>;
+/// Three quarters of the registers accumulate; the rest hold the operands of one step.
+constexpr int max_cols(TileForm form, int vectors) {
+  const int height = form == TileForm::dot ? max_vectors : vectors;
+  return std::min(registers * 3 / 4 / height, registers / 2) / parts_of<T>;
 }
 
-template <class D, int Vectors, int... Cols>
+template <class D, TileForm Form, int Vectors, int... Cols>
 constexpr TileRow<T> make_row(std::integer_sequence<int, Cols...> /*from zero*/) {
-  return {sizeof...(Cols), {nullptr, &Tile<T, D, Vectors, Cols + 1>::run...}};
+  return {sizeof...(Cols), {nullptr, &Tile<T, D, Form, Vectors, Cols + 1>::run...}};
 }
 
-template <class D, int Vectors>
-constexpr TileRow<T> tile_row = make_row<D, Vectors>(std::make_integer_sequence<int, max_cols(Vectors)>{});
+template <class D, TileForm Form, int Vectors>
+constexpr TileRow<T> tile_row = make_row<D, Form, Vectors>(std::make_integer_sequence<int, max_cols(Form, Vectors)>{});
 
-template <int... Vectors>
-constexpr Kernel<T> make_kernel(std::integer_sequence<int, Vectors...> /*from zero*/) {
-  Kernel<T> kernel{.name = name,
-                   .lanes = lanes,
-                   .tile = {max_vectors * lanes, max_cols(max_vectors)},
-                   .max_rows = max_vectors * lanes,
-                   .pack = &pack<T>};
-  const std::array by_vectors{&tile_row<Full, Vectors + 1>...};
-  for (Index rows = 1; rows <= kernel.max_rows; ++rows) kernel.by_rows[rows] = by_vectors[(rows - 1) / lanes];
-  return kernel;
+/// A short column takes a narrow vector, which straddles fewer cache lines and runs into fewer other columns.
+template <class D>
+constexpr void add_narrow_tiles(Tiles<T>& tiles) {
+  if constexpr (lanes_of<D> * bytes_of<Real<T>> > 16) {
+    using Half = hn::Half<D>;
+    for (Index rows = 1; rows <= lanes_of<Half> / parts_of<T>; ++rows) {
+      tiles.by_rows[rows] = &tile_row<Half, TileForm::broadcast, 1>;
+    }
+    add_narrow_tiles<Half>(tiles);
+  }
 }
 
-constexpr Kernel<T> kernel = make_kernel(std::make_integer_sequence<int, max_vectors>{});
+template <TileForm Form, int... Vectors>
+constexpr Tiles<T> make_tiles(std::integer_sequence<int, Vectors...> /*from zero*/) {
+  constexpr Index rows_per_vector = Form == TileForm::dot ? 1 : lanes;
+  Tiles<T> tiles{.best = {max_vectors * rows_per_vector, max_cols(Form, max_vectors)}};
+  const std::array by_vectors{&tile_row<Full, Form, Vectors + 1>...};
+  for (Index rows = 1; rows <= tiles.best.mr; ++rows) tiles.by_rows[rows] = by_vectors[(rows - 1) / rows_per_vector];
+  if constexpr (Form == TileForm::broadcast) add_narrow_tiles<Full>(tiles);
+  return tiles;
+}
+
+constexpr auto heights = std::make_integer_sequence<int, max_vectors>{};
+constexpr Kernel<T> kernel{name, lanes, make_tiles<TileForm::broadcast>(heights), make_tiles<TileForm::dot>(heights), &pack<T>};
 
 }  // namespace
 }  // namespace weft::HWY_NAMESPACE
@@ -60,20 +73,15 @@ constexpr Kernel<T> kernel = make_kernel(std::make_integer_sequence<int, max_vec
 namespace weft {
 
 template <>
-std::vector<const Kernel<WEFT_ELEMENT>*> supported_kernels<WEFT_ELEMENT>() {
-  using Candidate = std::pair<std::int64_t, const Kernel<WEFT_ELEMENT>*>;
-  const std::initializer_list<Candidate> candidates{
-      {HWY_AVX3, HWY_CHOOSE_AVX3(kernel)},
-      {HWY_AVX2, HWY_CHOOSE_AVX2(kernel)},
-      {HWY_SSSE3, HWY_CHOOSE_SSSE3(kernel)},
-      {HWY_NEON, HWY_CHOOSE_NEON(kernel)},
-      {HWY_EMU128, HWY_STATIC_TARGET == HWY_EMU128 ? &HWY_STATIC_DISPATCH(kernel) : nullptr}};
-  const std::int64_t supported = HWY_SUPPORTED_TARGETS | HWY_STATIC_TARGET;
-  std::vector<const Kernel<WEFT_ELEMENT>*> kernels;
-  for (const auto& [target, kernel] : candidates) {
-    if ((supported & target) != 0 && kernel != nullptr) kernels.push_back(kernel);
-  }
+std::span<const Kernel<WEFT_ELEMENT>* const> supported_kernels<WEFT_ELEMENT>() {
+  // Each of these instruction sets includes the ones after it.
+#if HWY_STATIC_TARGET == HWY_EMU128 && HWY_ARCH_X86
+  static constexpr std::array kernels{&N_AVX3::kernel, &N_AVX2::kernel, &N_SSSE3::kernel, &N_EMU128::kernel};
+  return std::span(kernels).subspan(x86_levels_missing());
+#else
+  static constexpr std::array kernels{&HWY_STATIC_DISPATCH(kernel)};
   return kernels;
+#endif
 }
 
 }  // namespace weft

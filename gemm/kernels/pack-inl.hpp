@@ -17,6 +17,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
 
+/// Contiguous columns are read so many at a time, across all micro-panels, while the next are prefetched.
+inline constexpr Index sweep_cols = 8;
+
 /// Packs one micro-panel in strips as tall as D's vectors. Only bits move, so an element is treated as
 /// floats or doubles, whichever make the fewest lanes.
 template <class T, class D = hn::ScalableTag<std::conditional_t<sizeof(T) == 4, float, double>>>
@@ -31,8 +34,12 @@ class Packer {
     const Index col_stride = args.col_stride;
     const Index step = args.step;
     for (Index p = 0; p < depth; ++p, from += col_stride, to += step) {
-      for (Index i = 0; i < rows - height; i += height) store(hn::LoadU(D{}, lanes(from + i)), to + i);
-      store(hn::LoadU(D{}, lanes(from + rows - height)), to + rows - height);
+      const auto move = [&](Index i) HWY_ATTR {
+        prefetch_bytes<1>(from + i, sweep_cols * col_stride * bytes_of<T>);
+        store(hn::LoadU(D{}, lanes(from + i)), to + i);
+      };
+      for (Index i = 0; i < rows - height; i += height) move(i);
+      move(rows - height);
     }
   }
 
@@ -49,6 +56,11 @@ class Packer {
       const Index i = std::min(strip, rows - height);  // the last strip and square overlap the ones before
       for (Index square = 0; square < last + side; square += side) {
         const Index p = std::min(square, last);
+        // A square is a quarter of a line wide, so a quarter of the next strip's rows keeps pace.
+        const Index quarter = (rows + i + square / side % 4) * row_stride + p;
+        WEFT_UNROLLED for (Index r = 0; r < height; r += 4) {
+          prefetch_bytes<1>(from, (quarter + r * row_stride) * bytes_of<T>);
+        }
         transpose_squares(from + i * row_stride + p, row_stride, to + i + p * step, step);
       }
     }
@@ -104,8 +116,7 @@ class Packer {
 
 template <class T>
 void pack(const PackArgs& args, const T* from, T* to) {
-  // Contiguous columns are read a few at a time across all micro-panels, as streams that hardware prefetches.
-  const Index sweep = args.row_stride == 1 ? 8 : args.depth;
+  const Index sweep = args.row_stride == 1 ? sweep_cols : args.depth;
   for (Index p = 0; p < args.depth; p += sweep) {
     T* panel = to + p * args.step;
     for (Index i = 0; i < args.rows; i += args.width, panel += args.panel_stride) {

@@ -1,4 +1,4 @@
-// The one register tile: the micro-kernel for every element type, tile shape, stride and edge.
+// The one register tile: the micro-kernel for every element type, form, tile shape, stride and edge.
 // Highway includes this file once for each instruction set.
 #if defined(WEFT_TILE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef WEFT_TILE_INL
@@ -10,54 +10,34 @@
 #include <hwy/highway.h>
 
 #include "gemm/kernel.hpp"
-#include "gemm/kernels/column-inl.hpp"
+#include "gemm/kernels/sums-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
 
-/// Hides where a pointer came from. The compiler would otherwise give every column of a wide tile an
-/// address register of its own, and run out.
-template <class R>
-HWY_INLINE R* opaque(R* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+/// The sum of a vector's elements, as a vector of one element.
+template <class Element, class D>
+HWY_INLINE hn::Vec<Element> sum_of_elements(D /*d*/, hn::Vec<D> vector) {
+  if constexpr (lanes_of<D> == lanes_of<Element>) {
+    return vector;
+  } else {
+    const hn::Half<D> half;
+    return sum_of_elements<Element>(half, hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
+  }
 }
 
-/// Multiplies vectors of T by one T. Complex vectors interleave real and imaginary parts.
-template <class T, class D>
-class Factor {
- public:
-  using V = hn::Vec<D>;
-
-  HWY_INLINE explicit Factor(const T& value)
-      : real_(hn::Set(D{}, std::real(value))),
-        imaginary_(hn::OddEven(hn::Set(D{}, std::imag(value)), hn::Set(D{}, -std::imag(value)))) {}
-
-  HWY_INLINE V times(V x) const {
-    if constexpr (is_complex<T>) return hn::MulAdd(real_, x, hn::Mul(imaginary_, hn::Reverse2(D{}, x)));
-    return hn::Mul(real_, x);
-  }
-  HWY_INLINE V times_plus(V x, V y) const {
-    if constexpr (is_complex<T>) y = hn::MulAdd(imaginary_, hn::Reverse2(D{}, x), y);
-    return hn::MulAdd(real_, x, y);
-  }
-
- private:
-  V real_;
-  V imaginary_;
-};
-
-/// `Cols` columns of `Vectors` vectors each. A complex tile is a real one of twice the width: it sums A times
-/// the real parts of B and A times the imaginary parts apart, and joins them at the end.
-template <class T, class D, int Vectors, int Cols>
+/// Each step multiplies `Vectors` vectors of A by `Cols` vectors of B. In the broadcast form those are a column
+/// of A and copies of single entries of B. In the dot form they are stretches of k, of rows and of columns.
+template <class T, class D, TileForm Form, int Vectors, int Cols>
 class Tile {
  public:
   static void run(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index /*cols*/) {
-    Tile tile(rows);
-    if (args.prefetch_c) tile.prefetch(reinterpret_cast<R*>(c), args.c_stride * parts);
-    tile.accumulate(args, reinterpret_cast<const R*>(a), reinterpret_cast<const R*>(b));
-    if constexpr (is_complex<T>) tile.join_parts(args.conjugate_a, args.conjugate_b);
-    tile.update(args, reinterpret_cast<R*>(c));
+    Tile tile(args, reinterpret_cast<const R*>(a), reinterpret_cast<const R*>(b));
+    if constexpr (Form == TileForm::broadcast) {
+      tile.broadcast(args, Column<D, Vectors>(rows * parts), reinterpret_cast<R*>(c));
+    } else {
+      tile.dot(args, reinterpret_cast<R*>(c));
+    }
   }
 
  private:
@@ -67,86 +47,92 @@ class Tile {
   static constexpr int group_cols = 4;  // columns of B that share a base pointer
   static constexpr int groups = (Cols + group_cols - 1) / group_cols;
 
-  HWY_INLINE explicit Tile(Index rows) : column_(rows * parts) {
-    WEFT_UNROLLED for (auto& part : sum_) {
-      WEFT_UNROLLED for (auto& col : part) { WEFT_UNROLLED for (V& sum : col) sum = hn::Zero(D{}); }
-    }
+  HWY_INLINE Tile(const TileArgs<T>& args, const R* a, const R* b) : a_(a), b_stride_(args.b_stride * parts) {
+    WEFT_UNROLLED for (int g = 0; g < groups; ++g) b_[g] = b + b_stride_ * g * group_cols;
   }
 
-  HWY_INLINE void prefetch(const R* c, Index stride) const {
-    for (int j = 0; j < Cols; ++j, c += stride) {
-      WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) __builtin_prefetch(c + column_.offset(v), 1);
-      __builtin_prefetch(c + column_.offset(Vectors - 1) + lanes_of<D> - 1, 1);
-    }
+  /// The cache lines of `Count` vectors.
+  template <int Count>
+  static HWY_INLINE void prefetch(const R* from, Index elements_ahead) {
+    prefetch_bytes<Count * lanes_of<D> * bytes_of<R>>(from, elements_ahead * bytes_of<T>);
   }
 
-  HWY_INLINE void accumulate(const TileArgs<T>& args, const R* a, const R* b) {
-    const Index a_step = args.a_step * parts;
-    const Index b_step = args.b_step * parts;
-    const Index b_stride = args.b_stride * parts;
-    const R* group[groups];
-    WEFT_UNROLLED for (int g = 0; g < groups; ++g) group[g] = b + b_stride * g * group_cols;
-    Index remaining = args.depth;
-    do {
-      V a_column[Vectors];
-      WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) a_column[v] = column_.load(a, v);
-      WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
-        WEFT_UNROLLED for (int part = 0; part < parts; ++part) {
-          const V b_entry = hn::Set(D{}, group[j / group_cols][j % group_cols * b_stride + part]);
-          WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) {
-            sum_[part][j][v] = hn::MulAdd(a_column[v], b_entry, sum_[part][j][v]);
-          }
+  template <class LoadA, class LoadB>
+  HWY_INLINE void step(LoadA load_a, LoadB load_b, Index a_step, Index b_step) {
+    V from_a[Vectors];
+    WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) from_a[v] = load_a(a_, v);
+    WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
+      WEFT_UNROLLED for (int part = 0; part < parts; ++part) {
+        const V from_b = load_b(b_[j / group_cols] + j % group_cols * b_stride_, part);
+        WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) {
+          sums_.at[part][j][v] = hn::MulAdd(from_a[v], from_b, sums_.at[part][j][v]);
         }
       }
-      a = opaque(a + a_step);
-      WEFT_UNROLLED for (const R*& pointer : group) pointer = opaque(pointer + b_step);
-    } while (--remaining > 0);
+    }
+    a_ = opaque(a_ + a_step);
+    WEFT_UNROLLED for (const R*& group : b_) group = opaque(group + b_step);
   }
 
-  /// From (ar·br, ai·br) and (ar·bi, ai·bi) to the complex product. Conjugation only changes signs.
-  HWY_INLINE void join_parts(bool conjugate_a, bool conjugate_b) {
-    const auto sign = [](bool negative) HWY_ATTR { return hn::Set(D{}, negative ? R{-1} : R{1}); };
-    const V signs_by_real = hn::OddEven(sign(conjugate_a), sign(false));
-    const V signs_by_imaginary = hn::OddEven(sign(conjugate_b), sign(conjugate_a == conjugate_b));
+  HWY_INLINE void broadcast(const TileArgs<T>& args, const Column<D, Vectors>& column, R* c) {
+    const Index a_step = args.a_step * parts;
+    const Index b_step = args.b_step * parts;
+    const auto one_k = [&]() HWY_ATTR {
+      step([&](const R* a, int v) HWY_ATTR { return column.load(a, v); },
+           [](const R* b, int part) HWY_ATTR { return hn::Set(D{}, b[part]); }, a_step, b_step);
+    };
+    Index remaining = args.depth;
+    if (HWY_LIKELY(args.prefetch == nullptr)) {
+      do one_k();
+      while (--remaining > 0);
+    } else {
+      const Prefetch ahead = *args.prefetch;
+      for (int j = 0; j < Cols; ++j) prefetch<Vectors + 1>(c, ahead.c + j * args.c_stride);
+      do {
+        prefetch<Vectors>(a_, ahead.a);
+        prefetch<1>(b_[0], ahead.b);
+        one_k();
+      } while (--remaining > 0);
+    }
+    sums_.join_parts(args);
+    sums_.update(args, column, c);
+  }
+
+  HWY_INLINE void dot(const TileArgs<T>& args, R* c) {
+    const Index a_stride = args.a_stride * parts;
+    const Prefetch ahead = args.prefetch == nullptr ? Prefetch{} : *args.prefetch;
+    const auto one_vector_of_k = [&](auto load) HWY_ATTR {
+      const auto load_a = [&](const R* a, int row) HWY_ATTR {
+        prefetch<1>(a + row * a_stride, ahead.a);
+        return load(a + row * a_stride);
+      };
+      const auto load_b = [&](const R* b, int part) HWY_ATTR {
+        if (part == 0) prefetch<1>(b, ahead.b);
+        if constexpr (is_complex<T>) return part == 0 ? hn::DupEven(load(b)) : hn::DupOdd(load(b));
+        return load(b);
+      };
+      step(load_a, load_b, lanes_of<D>, lanes_of<D>);
+    };
+    Index remaining = args.depth * parts;
+    for (; remaining >= lanes_of<D>; remaining -= lanes_of<D>) {
+      one_vector_of_k([](const R* from) HWY_ATTR { return hn::LoadU(D{}, from); });
+    }
+    if (remaining > 0) one_vector_of_k([&](const R* from) HWY_ATTR { return load_first(D{}, from, remaining); });
+    sums_.join_parts(args);
+
+    using Element = hn::CappedTag<R, parts>;
+    Sums<T, Element, Vectors, Cols> entries;
     WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
       WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) {
-        const V crossed = hn::Mul(signs_by_imaginary, hn::Reverse2(D{}, sum_[1][j][v]));
-        sum_[0][j][v] = hn::MulAdd(signs_by_real, sum_[0][j][v], crossed);
+        entries.at[0][j][v] = sum_of_elements<Element>(D{}, sums_.at[0][j][v]);
       }
     }
+    entries.update(args, Column<Element, Vectors>(Vectors * parts), c);
   }
 
-  /// Visits each accumulator with its column of C.
-  template <class Visit>
-  HWY_INLINE void for_each_sum(R* c, Index stride, Visit visit) {
-    WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
-      WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) visit(sum_[0][j][v], c, v);
-      c = opaque(c + stride);
-    }
-  }
-
-  /// All of C is read before any is written, because vectors overlap.
-  HWY_INLINE void update(const TileArgs<T>& args, R* c) {
-    const Index stride = args.c_stride * parts;
-    const Factor<T, D> alpha(args.alpha);
-    if (args.beta == T{0}) {
-      if (args.alpha != T{1}) for_each_sum(c, 0, [&](V& sum, R*, int) HWY_ATTR { sum = alpha.times(sum); });
-    } else if (args.beta == T{1}) {
-      for_each_sum(c, stride, [&](V& sum, R* column, int v) HWY_ATTR {
-        sum = alpha.times_plus(sum, column_.load(column, v));
-      });
-    } else {
-      const Factor<T, D> beta(args.beta);
-      for_each_sum(c, stride, [&](V& sum, R* column, int v) HWY_ATTR {
-        sum = alpha.times_plus(sum, beta.times(column_.load(column, v)));
-      });
-    }
-    for_each_sum(opaque(c), stride,
-                 [&](V& sum, R* column, int v) HWY_ATTR { column_.store(sum, column, v); });
-  }
-
-  Column<D, Vectors> column_;
-  V sum_[parts][Cols][Vectors];
+  const R* a_;
+  const R* b_[groups];
+  Index b_stride_;
+  Sums<T, D, Vectors, Cols> sums_;
 };
 
 }  // namespace weft::HWY_NAMESPACE

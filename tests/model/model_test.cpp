@@ -15,7 +15,8 @@ constexpr CacheSpec l1{32 << 10, 8, 64};
 constexpr CacheSpec l2{256 << 10, 8, 64};
 
 TEST(Blocking, MatchesBlisOnSandyBridge) {
-  EXPECT_EQ(latency_tile(sandy_bridge, dtype_of<double>), (TileShape{4, 8}));
+  EXPECT_EQ(latency_tile(sandy_bridge, dtype_of<double>), (TileShape{8, 4}));
+  EXPECT_EQ(analytical_kc({8, 4}, l1, 8), 256);
   EXPECT_EQ(analytical_kc({4, 8}, l1, 8), 256);
   EXPECT_EQ(analytical_rows(256, l2, 8), 96);
   EXPECT_EQ(latency_tile(sandy_bridge, dtype_of<float>), (TileShape{8, 8}));

@@ -1,0 +1,168 @@
+#include "gemm/native_nest.hpp"
+
+#include <cstdlib>
+
+#include "model/blocking.hpp"
+#include "model/footprint.hpp"
+
+namespace weft {
+namespace {
+
+constexpr Index few = 48;                // rows or columns that reuse the other operand too little to repay packing it
+constexpr Index many = 400;              // rows that reuse B enough to repay packing it
+constexpr Index streamed_kc = 32;        // strided streams that the TLB and L1 can hold at once
+constexpr Index prefetch_bytes = 2048;   // along a stream: about the memory's latency times its bandwidth
+constexpr Index tasks_per_thread = 4;    // so that a slow core holds nobody up for long
+
+/// What limits a product, and so decides its loops.
+enum class Regime {
+  cached,    ///< everything is in L2 already
+  tall,      ///< A streams past a narrow B
+  wide,      ///< B streams past a flat A
+  deep,      ///< both stream, into a small C
+  general,   ///< BLIS's own case
+};
+
+class NestChooser {
+ public:
+  NestChooser(const ProductLayout& layout, const Shape& part, TileForm form, const PlanRequest& request,
+              const KernelTraits& kernel, const HostCaches& caches)
+      : layout_(layout), whole_(layout.shape), part_(part), request_(request), kernel_(kernel), caches_(caches),
+        bytes_(kernel.element_bytes), regime_(classify()) {
+    plan_.form = form;
+  }
+
+  NestPlan choose(Index threads) {
+    choose_tile();
+    plan_.pack = request_.pack.value_or(Packing{packs_a(), packs_b()});
+    plan_.order = request_.order.value_or(regime_ == Regime::tall ? Order::m : Order::n);
+    plan_.block.kc = request_.kc ? *request_.kc : even_step(part_.k, deepest_kc(), dot() ? 16 : 1);
+    choose_blocks(threads);
+    plan_.prefetch = prefetch();
+    return plan_;
+  }
+
+ private:
+  bool dot() const { return plan_.form == TileForm::dot; }
+  Index depth() const { return std::clamp<Index>(part_.k, 1, plan_.block.kc); }
+
+  Regime classify() const {
+    if (whole_.elements() * static_cast<double>(bytes_) <= static_cast<double>(caches_.l2.bytes)) return Regime::cached;
+    if (layout_.a.packed && layout_.b.packed) return Regime::general;
+    if (whole_.n <= few) return whole_.m <= few ? Regime::deep : Regime::tall;
+    return whole_.m <= few ? Regime::wide : Regime::general;
+  }
+
+  /// Columns this far apart fall into the same few sets of a cache.
+  bool collides(Index stride) const { return stride * bytes_ % 1024 == 0; }
+
+  /// Even tiles, so that no edge tile is too small to fill the pipelines.
+  void choose_tile() {
+    TileShape tile = dot() ? kernel_.dot_tile : kernel_.tile;
+    if (dot()) {
+      tile = {even_step(part_.m, tile.mr), even_step(part_.n, tile.nr)};
+    } else if (!kernel_.only_own_panels) {
+      const Index vectors = even_step(ceil_div(part_.m, kernel_.lanes), kernel_.max_vectors);
+      const Index most = collides(layout_.b.across) ? std::min<Index>(kernel_.max_cols[vectors], 8) : kernel_.max_cols[vectors];
+      tile = {vectors * kernel_.lanes, even_step(part_.n, most)};
+    }
+    plan_.block.mr = request_.mr.value_or(tile.mr);
+    plan_.block.nr = request_.nr.value_or(tile.nr);
+  }
+
+  bool packs_a() const {
+    if (layout_.a.packed || kernel_.only_own_panels) return true;
+    if (dot()) return layout_.a.along != 1;
+    if (layout_.a.across != 1) return true;
+    if (regime_ == Regime::cached) return part_.n > (collides(layout_.a.along) ? few : 3 * few);
+    return regime_ == Regime::wide || regime_ == Regime::general;
+  }
+
+  bool packs_b() const {
+    if (layout_.b.packed || kernel_.only_own_panels) return true;
+    if (dot()) return layout_.b.along != 1;
+    if (part_.m <= few || regime_ == Regime::tall) return false;
+    if (layout_.b.along == 1) return part_.m >= many && whole_.k > few && regime_ == Regime::general;
+    return collides(layout_.b.along) || (regime_ == Regime::general && whole_.k > few);
+  }
+
+  Index deepest_kc() const {
+    if (regime_ == Regime::deep) return std::max<Index>(caches_.l1.bytes / 2 / ((whole_.m + whole_.n) * bytes_), dot() ? 64 * kernel_.lanes : 64);
+    const auto beside = [&](Index rows) { return std::max<Index>(caches_.l2.bytes / 2 / (round_up(std::max<Index>(rows, 1), kernel_.lanes) * bytes_), 16); };
+    if (dot()) return beside(std::min({whole_.m, whole_.n, few}));
+    if (regime_ == Regime::tall && layout_.a.across == 1) return streamed_kc;
+    if (regime_ == Regime::wide) return layout_.b.along == 1 ? beside(whole_.m) : streamed_kc;
+    // The tile prefetches its micro-panels, so they need not stay in L1. Twice the depth halves the passes over C.
+    const TileShape tile{request_.mr.value_or(kernel_.tile.mr), request_.nr.value_or(kernel_.tile.nr)};
+    return (regime_ == Regime::cached ? 4 : 2) * analytical_kc(tile, caches_.l1, bytes_);
+  }
+
+  void choose_blocks(Index threads) {
+    Blocking& block = plan_.block;
+    // Half of each cache is left to what streams through it, and to a sibling hardware thread.
+    Index mc = analytical_rows(depth(), caches_.l2, bytes_) / 2;
+    Index nc = std::min(analytical_rows(depth(), caches_.last, bytes_) / 2, Index{4096});
+    if (regime_ == Regime::tall) {
+      mc = plan_.pack.a ? caches_.l1.bytes / 4 / (depth() * bytes_) : caches_.l2.bytes / 2 / (std::max<Index>(part_.n, 1) * bytes_);
+    }
+    const bool forks_ic = threads > 1 && plan_.order == Order::n && part_.m >= threads * tasks_per_thread * block.mr;
+    if (forks_ic) mc = std::min(mc, round_up(ceil_div(part_.m, round_up(std::max(ceil_div(part_.m, mc), threads * tasks_per_thread), threads)), block.mr));
+    // A loop that is asked to fork needs trips to deal.
+    const Forks asked = request_.forks.value_or(Forks{});
+    if (asked.ic) mc = std::min(mc, round_up(ceil_div(part_.m, threads), block.mr));
+    if (asked.jc) nc = std::min(nc, round_up(ceil_div(part_.n, threads), block.nr));
+    block.mc = request_.mc ? *request_.mc : even_step(part_.m, mc, block.mr);
+    block.nc = request_.nc ? *request_.nc : even_step(part_.n, nc, block.nr);
+    const bool by_rows = threads > 1 && !forks_ic && part_.m > part_.n;
+    plan_.forks = request_.forks.value_or(Forks{.ic = forks_ic, .jr = threads > 1 && !by_rows, .ir = by_rows});
+  }
+
+  Prefetch prefetch() const {
+    if (regime_ == Regime::cached) return {};
+    const Blocking& block = plan_.block;
+    const Index ahead = prefetch_bytes / bytes_;
+    if (dot()) {
+      // The operand that streams wants its next micro-panel, and the other just a little more of its own.
+      return {true, regime_ == Regime::tall ? block.mr * layout_.a.across : ahead / 2,
+              regime_ == Regime::wide ? block.nr * layout_.b.across : ahead / 2, 0};
+    }
+    const auto steps_ahead = [&](Index step) { return ceil_div(ahead, std::max<Index>(std::abs(step), 1)) * step; };
+    Prefetch distance{true, plan_.pack.a ? ahead : steps_ahead(layout_.a.along), 0, 0};
+    if (plan_.pack.b) {
+      distance.b = block.nr * depth();
+    } else if (regime_ == Regime::deep) {
+      distance.b = steps_ahead(layout_.b.along);
+    } else {
+      distance.b = (layout_.b.across == 1 ? 4 : 1) * block.nr * layout_.b.across;
+    }
+    if (regime_ == Regime::tall && !plan_.pack.a) distance.a = 2 * block.mr;
+    // A shallow tile ends before its own C could arrive.
+    if (depth() <= few) distance.c = regime_ == Regime::wide ? 2 * block.nr * layout_.c.along : (regime_ == Regime::tall ? 2 : 4) * block.mr;
+    if (regime_ == Regime::wide && layout_.b.along == 1 && depth() > few) return {};  // long columns suit the hardware
+    return distance;
+  }
+
+  const ProductLayout& layout_;
+  const Shape& whole_;
+  Shape part_;
+  const PlanRequest& request_;
+  const KernelTraits& kernel_;
+  const HostCaches& caches_;
+  Index bytes_;
+  Regime regime_;
+  NestPlan plan_;
+};
+
+}  // namespace
+
+NestPlan choose_nest(const ProductLayout& layout, const Shape& part, TileForm form, const PlanRequest& request,
+                     const KernelTraits& kernel, Index threads, const HostCaches& caches) {
+  return NestChooser(layout, part, form, request, kernel, caches).choose(threads);
+}
+
+NestPlan choose_packed_nest(const Shape& shape, const PlanRequest& request, const KernelTraits& kernel, Index threads) {
+  const ProductLayout::Strides in_pieces{0, 0, true};
+  return choose_nest({shape, in_pieces, in_pieces, {1, shape.m}}, shape, TileForm::broadcast, request, kernel, threads);
+}
+
+}  // namespace weft

@@ -1,0 +1,112 @@
+#include "gemm/threads.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+#include <sys/single_threaded.h>
+
+#include <atomic>
+#include <fstream>
+#include <thread>
+#include <vector>
+
+#include "gemm/native_plan.hpp"
+#include "model/text.hpp"
+
+namespace weft {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+constexpr double time_slice_cycles = 2e7;  // a product this long outlasts a wait for the scheduler
+constexpr double wake_cycles = 4e5;        // a product this long outlasts waking a sleeping thread
+constexpr auto still_spinning = 1ms;       // OpenMP's idle threads spin for longer than this before they sleep
+constexpr int stall_penalty = 20;          // so stalls take at most a twentieth of the time
+constexpr auto stall_credit = 100ms;       // so one stall alone changes nothing
+
+std::atomic<Index> callers = 0;
+std::atomic<Clock::time_point> last_call{};
+std::atomic<Clock::time_point> alone_until{};
+
+// A child has none of its parent's threads, but libgomp would wait for them.
+std::atomic<bool> team_lost = false;
+[[gnu::constructor]] void watch_for_forks() {
+  static std::atomic<bool> had_threads = false;
+  pthread_atfork([] { had_threads = __libc_single_threaded == 0; }, nullptr, [] { team_lost = team_lost || had_threads; });
+}
+
+bool can_fork() { return !team_lost && omp_get_active_level() < omp_get_max_active_levels(); }
+
+/// libgomp ends the program if it cannot start a thread, so try that first, once.
+bool can_start(Index team) {
+  thread_local Index largest_started = 1;
+  if (team <= largest_started) return true;
+  try {
+    std::vector<std::jthread> trial;
+    for (Index thread = 1; thread < team; ++thread) trial.emplace_back([] {});
+  } catch (const std::exception&) {
+    return false;
+  }
+  largest_started = team;
+  return true;
+}
+
+/// Version 2 writes "quota period" in one file, and version 1 a file for each. "max" and -1 mean no limit.
+std::optional<Index> quota_in(const std::string& folder) {
+  Index quota = 0;
+  Index period = 0;
+  if (!(std::ifstream(folder + "/cpu.max") >> quota >> period)) {
+    std::ifstream(folder + "/cpu.cfs_quota_us") >> quota;
+    std::ifstream(folder + "/cpu.cfs_period_us") >> period;
+  }
+  return quota > 0 && period > 0 ? std::optional(std::max<Index>(quota / period, 1)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Index> cpu_quota(const std::string& root) {
+  std::optional<Index> least;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const auto fields = split(line, ':');  // its number, its controllers and its path
+    if (fields.size() != 3) continue;
+    const auto controllers = split(fields[1], ',');
+    if (!fields[1].empty() && std::count(controllers.begin(), controllers.end(), "cpu") == 0) continue;
+    const std::string mount = root + "/sys/fs/cgroup/" + fields[1];
+    for (std::string path = fields[2] + "/"; path.find('/') != std::string::npos;) {
+      path.resize(path.rfind('/'));
+      if (const auto quota = quota_in(mount + path)) least = std::min(*quota, least.value_or(*quota));
+    }
+  }
+  return least;
+}
+
+Index default_threads() {
+  const Index wanted = std::min(omp_get_max_threads(), omp_get_thread_limit());
+  if (wanted == 1 || !can_fork()) return 1;
+  static const Index quota = cpu_quota().value_or(max_threads);
+  return std::min({wanted, quota, Index{omp_get_num_procs()}, max_threads});
+}
+
+ThreadLease::ThreadLease(double cycles, std::optional<Index> most) {
+  const Index useful = useful_threads(cycles);
+  if (useful == 1 || most.value_or(omp_get_max_threads()) == 1 || !can_fork()) return;
+  const Clock::time_point now = Clock::now();
+  const bool asleep = now - last_call.exchange(now, std::memory_order_relaxed) > still_spinning;
+  if ((asleep && cycles < wake_cycles) || (now < alone_until.load() && cycles < time_slice_cycles)) return;
+  const Index allowed = most ? *most : default_threads();
+  counted_ = true;
+  const Index sharers = ++callers;
+  threads_ = std::clamp<Index>(most ? allowed : allowed / sharers, 1, useful);
+  if (!can_start(threads_)) threads_ = 1;
+}
+
+ThreadLease::~ThreadLease() {
+  if (counted_) --callers;
+}
+
+void report_stall(std::chrono::nanoseconds lost) {
+  alone_until = std::max(alone_until.load(), Clock::now() - stall_credit) + std::min<std::chrono::nanoseconds>(stall_penalty * lost, 1s);
+}
+
+}  // namespace weft

@@ -1,0 +1,59 @@
+// What the planners need to know of a kernel and of a product, without their element type.
+#pragma once
+
+#include <array>
+
+#include "gemm/kernel.hpp"
+#include "gemm/view.hpp"
+
+namespace weft {
+
+struct KernelTraits {
+  template <class T>
+  explicit KernelTraits(const Kernel<T>& kernel)
+      : element_bytes(bytes_of<T>),
+        parts(parts_of<T>),
+        lanes(kernel.lanes),
+        tile(kernel.broadcast.best),
+        dot_tile(kernel.dot.best),
+        only_own_panels(kernel.only_own_panels) {
+    for (Index height = 1; height * lanes <= tile.mr; ++height) {
+      max_cols[height] = kernel.broadcast.max_cols(height * lanes);
+      max_vectors = height;
+    }
+  }
+
+  Index element_bytes;
+  Index parts;
+  Index lanes;
+  TileShape tile;
+  TileShape dot_tile;
+  bool only_own_panels;
+  Index max_vectors = 0;
+  std::array<Index, 5> max_cols{};  ///< of a broadcast tile, by its height in vectors
+};
+
+struct ProductLayout {
+  struct Strides {
+    Index across;         ///< from one row to the next
+    Index along;          ///< from one column to the next
+    bool packed = false;  ///< by the user, beforehand
+  };
+
+  template <class T>
+  static ProductLayout of(const Product<T>& product) {
+    return {product.shape(),
+            {product.a.row_stride, product.a.col_stride},
+            {product.b.col_stride, product.b.row_stride},
+            {product.c.row_stride, product.c.col_stride}};
+  }
+
+  ProductLayout transposed() const { return {{shape.n, shape.m, shape.k}, b, a, {c.along, c.across}}; }
+
+  Shape shape;
+  Strides a;  ///< as m × k
+  Strides b;  ///< as n × k
+  Strides c;
+};
+
+}  // namespace weft
