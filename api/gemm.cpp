@@ -24,7 +24,7 @@ View<T> view_of(const MatrixRef<T>& matrix) {
 }
 
 template <class T>
-[[gnu::always_inline]] inline void check(const Product<T>& product) {
+void check(const Product<T>& product) {
   const auto& [alpha, a, b, beta, c] = product;
   if (a.rows != c.rows || b.cols != c.cols || a.cols != b.rows || (c.rows | c.cols | a.cols) < 0) {
     refuse_shapes({a.rows, a.cols, b.rows, b.cols, c.rows, c.cols});
@@ -78,13 +78,23 @@ void run_planned(const Product<T>& product, const GemmOptions& options) {
 }
 
 template <class T>
-[[gnu::always_inline]] inline void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c, const GemmOptions& options) {
-  const auto product = [&] { return Product<T>{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)}; };
-  check(product());
-  if (a.packed != nullptr || b.packed != nullptr) return run_prepacked(product(), a, b, options);
-  const Product<T> by_columns = c.row_stride == 1 ? product() : product().transposed();
-  if (!is_small(by_columns) || steers_plan(options) || options.threads < 0) return run_planned(product(), options);
-  multiply_small(host_kernel<T>(), by_columns);
+[[gnu::noinline]] void check_and_run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c, const GemmOptions& options) {
+  const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
+  check(product);
+  if (a.packed != nullptr || b.packed != nullptr) return run_prepacked(product, a, b, options);
+  run_planned(product, options);
+}
+
+/// A small product stays in registers from here to its tile.
+template <class T>
+void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c, const GemmOptions& options) {
+  const Kernel<T>* const kernel = host_kernel_if_known<T>();
+  const bool plain = kernel != nullptr && a.packed == nullptr && b.packed == nullptr && !steers_plan(options) && options.threads >= 0;
+  const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
+  if (plain) check(product);
+  if (plain && is_small(product)) return multiply_small(*kernel, product);
+  if (plain && is_small(product.transposed())) return multiply_small(*kernel, product.transposed());
+  check_and_run(alpha, a, b, beta, c, options);
 }
 
 template <class T>
@@ -101,7 +111,7 @@ Packed<T> pack(const MatrixRef<const T>& matrix, bool is_a, Storage c_storage) {
 }  // namespace
 
 #define WEFT_DEFINE(T)                                                                                     \
-  void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c,              \
+  [[gnu::flatten]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c,              \
             const GemmOptions& options) {                                                                  \
     run(alpha, a, b, beta, c, options);                                                                    \
   }                                                                                                        \

@@ -55,7 +55,7 @@ void add_product(CLI::App& command, Options& options) {
   add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
   add_text(command, "--algorithm", options.algorithm, "NAME", "auto, or c for stationary C");
   add_text(command, "--plan", options.plan, "KEY=VALUE,...",
-           "Any of order, forks, panel, lookahead, tile_m, tile_n, pack, form, transposed, split, buffered")->join(',');
+           "Any of order, forks, panel, lookahead, tile_m, tile_n, pack, form, transposed, split, buffered, edge")->join(',');
 }
 
 /// CLI11 would only say that the word was not expected.

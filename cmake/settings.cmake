@@ -16,6 +16,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 include_directories(${PROJECT_SOURCE_DIR})
 # -O2, because -O3 unrolls and clones the nest for no gain. A contracted multiply-add would change the bits.
 add_compile_options($<$<CONFIG:Release>:-O2> -ffp-contract=off -Wall -Wextra -Wpedantic)
+# Vectorised copies of small structs stall on the scalar stores just before them, which doubles the time of a
+# tiny product.
+add_compile_options(-fno-tree-slp-vectorize)
 if(WEFT_WERROR)
   add_compile_options(-Werror)
 endif()

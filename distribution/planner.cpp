@@ -30,8 +30,8 @@ Index kc_within_panel(Index wanted, Index k, const PlanRequest& request) {
 }
 
 void check_request(const PlanRequest& request) {
-  if (request.pack || request.form || request.transposed || request.buffered || request.split) {
-    throw InputError("--plan pack, form, transposed, split and buffered are for 'weft run' without --grid; leave them out");
+  if (request.pack || request.form || request.transposed || request.buffered || request.split || request.edge) {
+    throw InputError("--plan pack, form, transposed, split, buffered and edge are for 'weft run' without --grid; leave them out");
   }
 }
 

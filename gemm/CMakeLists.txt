@@ -1,6 +1,6 @@
 add_library(weft_gemm STATIC
   gemm.cpp host.cpp native_nest.cpp native_node.cpp native_plan.cpp native_product.cpp pages.cpp prepacked.cpp
-  threads.cpp)
+  small_product.cpp threads.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::highway PkgConfig::hwloc)
 
@@ -8,5 +8,6 @@ foreach(element float double c32 c64)
   add_library(weft_kernels_${element} OBJECT kernels/kernels.cpp)
   target_link_libraries(weft_kernels_${element} PRIVATE weft_highway)
   target_compile_definitions(weft_kernels_${element} PRIVATE WEFT_ELEMENT=${element})
+  target_compile_options(weft_kernels_${element} PRIVATE -fno-tree-vectorize)
   target_sources(weft_gemm PRIVATE $<TARGET_OBJECTS:weft_kernels_${element}>)
 endforeach()

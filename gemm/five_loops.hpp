@@ -10,7 +10,7 @@ namespace weft {
 
 /// The second and first loops: one block of A times one block of B.
 template <class T, Team N, class Micro>
-[[gnu::always_inline]] inline void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel, const Panels<T>& a,
+[[gnu::flatten]] void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel, const Panels<T>& a,
                   const Panels<T>& b, const View<T>& c) {
   node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
     jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {

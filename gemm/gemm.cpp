@@ -7,6 +7,7 @@
 #include "gemm/native_product.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/threads.hpp"
+#include "model/footprint.hpp"
 
 namespace weft {
 namespace {
@@ -23,10 +24,8 @@ template <class T>
   multiply_native(NativeNode(storage, 1), plan, kernel, product);
 }
 
-}  // namespace
-
 template <class T>
-const Kernel<T>& find_host_kernel() noexcept {
+const Kernel<T>& find_host_kernel() {
   const auto kernels = supported_kernels<T>();
   const char* const name = std::getenv("WEFT_KERNEL");
   if (name == nullptr || *name == '\0') return *kernels.front();
@@ -38,9 +37,19 @@ const Kernel<T>& find_host_kernel() noexcept {
   return *kernels.front();
 }
 
+}  // namespace
+
+template <class T>
+const Kernel<T>& host_kernel() {
+  if (host_kernel_if_known<T>() == nullptr) known_host_kernel<T> = &find_host_kernel<T>();
+  return *host_kernel_if_known<T>();
+}
+
 template <class T>
 void multiply_planned(const Product<T>& product, const PlanRequest& request, std::optional<Index> threads) {
   const Kernel<T>& kernel = host_kernel<T>();
+  if (is_small(product) && request == PlanRequest{}) return multiply_small(kernel, product);
+  if (is_small(product.transposed()) && request == PlanRequest{}) return multiply_small(kernel, product.transposed());
   static const KernelTraits traits(kernel);
   const Shape shape = product.shape();
   try {
@@ -54,7 +63,7 @@ void multiply_planned(const Product<T>& product, const PlanRequest& request, std
 }
 
 #define WEFT_INSTANTIATE(T)                            \
-  template const Kernel<T>& find_host_kernel() noexcept; \
+  template const Kernel<T>& host_kernel(); \
   template void multiply_planned(const Product<T>&, const PlanRequest&, std::optional<Index>);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 

@@ -10,16 +10,15 @@ namespace weft {
 
 /// The fastest kernel, or the one that the WEFT_KERNEL environment variable names.
 template <class T>
-const Kernel<T>& find_host_kernel() noexcept;
+const Kernel<T>& host_kernel();
 
 template <class T>
-[[gnu::always_inline]] inline const Kernel<T>& host_kernel() noexcept {
-  static constinit std::atomic<const Kernel<T>*> found = nullptr;
-  const Kernel<T>* kernel = found.load(std::memory_order_relaxed);
-  if (kernel == nullptr) [[unlikely]] {
-    found.store(kernel = &find_host_kernel<T>(), std::memory_order_relaxed);
-  }
-  return *kernel;
+inline constinit std::atomic<const Kernel<T>*> known_host_kernel = nullptr;
+
+/// Null until `host_kernel` has been called. It spares a small product the call.
+template <class T>
+const Kernel<T>* host_kernel_if_known() {
+  return known_host_kernel<T>.load(std::memory_order_relaxed);
 }
 
 /// Plans the product and runs it, on at most `threads`. If memory runs out, it makes do with the stack.

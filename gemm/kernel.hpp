@@ -48,6 +48,10 @@ struct PackArgs {
 template <class T>
 using PackFunction = void (*)(const PackArgs& args, const T* from, T* to);
 
+/// Packs one micro-panel from contiguous rows that are in cache. `step` is a whole number of vectors.
+template <class T>
+using TransposeFunction = void (*)(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step);
+
 inline constexpr Index max_tile_rows = 64;
 inline constexpr Index max_tile_cols = 16;
 
@@ -56,6 +60,7 @@ template <class T>
 struct TileRow {
   Index max_cols = 0;
   std::array<TileFunction<T>, max_tile_cols + 1> by_cols{};
+  TransposeFunction<T> transpose = nullptr;  ///< for this many rows; that of one full vector, for more too
 };
 
 /// The tiles of one form.
@@ -63,6 +68,7 @@ template <class T>
 struct Tiles {
   TileShape best;  ///< for large products; no tile is taller
   std::array<const TileRow<T>*, max_tile_rows + 1> by_rows{};
+  const TileRow<T>* strips = nullptr;  ///< if there are any, they take any multiple of `best.mr` rows
 
   Index max_cols(Index rows) const { return by_rows[rows]->max_cols; }
   TileFunction<T> function(Index rows, Index cols) const { return by_rows[rows]->by_cols[cols]; }

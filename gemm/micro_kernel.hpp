@@ -17,6 +17,7 @@ struct RegisterKernel {
         args{a.depth, a.step, a.row_stride, b.step, b.row_stride, c_stride, alpha, beta, a.conjugated, b.conjugated, prefetch} {}
 
   bool reads_c() const { return args.beta != T{0}; }
+  bool fits(Index rows, Index cols) const { return rows <= tiles.best.mr && cols <= tiles.max_cols(rows); }
   Shape shape(Index rows, Index cols) const { return {rows, cols, args.depth}; }
 
   void operator()(const T* a, const T* b, T* c, Index rows, Index cols) const {
@@ -47,7 +48,7 @@ class MicroKernel {
       std::swap(a, b);
       std::swap(rows, cols);
     }
-    if (c_row_stride_ == 1 && rows <= registers_.tiles.best.mr && cols <= registers_.tiles.max_cols(rows)) {
+    if (c_row_stride_ == 1 && registers_.fits(rows, cols)) {
       registers_(a, b, c, rows, cols);
     } else {
       in_pieces(a, b, c, rows, cols);
@@ -59,7 +60,12 @@ class MicroKernel {
   [[gnu::noinline]] void in_pieces(const T* a, const T* b, T* origin, Index all_rows, Index all_cols) const {
     const auto& [tiles, args] = registers_;
     const View<T> c{{origin}, all_rows, all_cols, c_row_stride_, args.c_stride};
-    for (Index i = 0; i < c.rows; i += tiles.best.mr) {
+    const Index strip = tiles.strips != nullptr && c.row_stride == 1 ? c.rows - c.rows % tiles.best.mr : 0;
+    for (Index j = 0; strip > 0 && j < c.cols; j += tiles.best.nr) {
+      const Index cols = std::min(tiles.best.nr, c.cols - j);
+      tiles.strips->by_cols[cols](args, a, b + j * args.b_stride, c.at(0, j).get(), strip, cols);
+    }
+    for (Index i = strip; i < c.rows; i += tiles.best.mr) {
       const Range rows = trip_at(i, tiles.best.mr, c.rows);
       const Index width = tiles.max_cols(rows.size);
       for (Index j = 0; j < c.cols; j += width) {

@@ -9,7 +9,9 @@ namespace weft {
 namespace {
 
 constexpr Index few = 48;                // rows or columns that reuse the other operand too little to repay packing it
-constexpr Index many = 400;              // rows that reuse B enough to repay packing it
+constexpr Index many = 900;              // rows that reuse B enough to repay packing it
+constexpr Index shallow = 24;  // a k at which calling a tile costs as much as running it
+constexpr Index strip_tiles = 7;  // for one call, then; odd, so that a packed strip's columns do not collide
 constexpr Index streamed_kc = 32;        // strided streams that the TLB and L1 can hold at once
 constexpr Index prefetch_bytes = 2048;   // along a stream: about the memory's latency times its bandwidth
 constexpr Index tasks_per_thread = 4;    // so that a slow core holds nobody up for long
@@ -33,9 +35,9 @@ class NestChooser {
   }
 
   NestPlan choose(Index threads) {
-    choose_tile();
     plan_.pack = request_.pack.value_or(Packing{packs_a(), packs_b()});
-    plan_.order = request_.order.value_or(regime_ == Regime::tall ? Order::m : Order::n);
+    choose_tile();
+    plan_.order = request_.order.value_or(regime_ == Regime::tall || (regime_ == Regime::cached && !plan_.pack.b) ? Order::m : Order::n);
     plan_.block.kc = request_.kc ? *request_.kc : even_step(part_.k, deepest_kc(), dot() ? 16 : 1);
     choose_blocks(threads);
     plan_.prefetch = prefetch();
@@ -47,7 +49,9 @@ class NestChooser {
   Index depth() const { return std::clamp<Index>(part_.k, 1, plan_.block.kc); }
 
   Regime classify() const {
-    if (whole_.elements() * static_cast<double>(bytes_) <= static_cast<double>(caches_.l2.bytes)) return Regime::cached;
+    const bool skinny = std::min({whole_.m, whole_.n, whole_.k}) < few;
+    const double bytes = whole_.elements() * static_cast<double>(bytes_);
+    if (bytes <= static_cast<double>((skinny ? 1 : 2) * caches_.l2.bytes)) return Regime::cached;
     if (layout_.a.packed && layout_.b.packed) return Regime::general;
     if (whole_.n <= few) return whole_.m <= few ? Regime::deep : Regime::tall;
     return whole_.m <= few ? Regime::wide : Regime::general;
@@ -62,9 +66,12 @@ class NestChooser {
     if (dot()) {
       tile = {even_step(part_.m, tile.mr), even_step(part_.n, tile.nr)};
     } else if (!kernel_.only_own_panels) {
-      const Index vectors = even_step(ceil_div(part_.m, kernel_.lanes), kernel_.max_vectors);
+      // When A streams from L2, a squarer tile of as many accumulators needs less of it.
+      const bool squarer = plan_.pack.b && kernel_.parts == 1 && part_.m >= many;
+      const Index vectors = even_step(ceil_div(part_.m, kernel_.lanes), squarer ? 3 : kernel_.max_vectors);
       const Index most = collides(layout_.b.across) ? std::min<Index>(kernel_.max_cols[vectors], 8) : kernel_.max_cols[vectors];
       tile = {vectors * kernel_.lanes, even_step(part_.n, most)};
+      if (whole_.k <= shallow && part_.m >= strip_tiles * tile.mr) tile.mr *= strip_tiles;
     }
     plan_.block.mr = request_.mr.value_or(tile.mr);
     plan_.block.nr = request_.nr.value_or(tile.nr);
@@ -74,7 +81,7 @@ class NestChooser {
     if (layout_.a.packed || kernel_.only_own_panels) return true;
     if (dot()) return layout_.a.along != 1;
     if (layout_.a.across != 1) return true;
-    if (regime_ == Regime::cached) return part_.n > (collides(layout_.a.along) ? few : 3 * few);
+    if (regime_ == Regime::cached) return part_.n > few && collides(layout_.a.along);
     return regime_ == Regime::wide || regime_ == Regime::general;
   }
 
@@ -92,9 +99,9 @@ class NestChooser {
     if (dot()) return beside(std::min({whole_.m, whole_.n, few}));
     if (regime_ == Regime::tall && layout_.a.across == 1) return streamed_kc;
     if (regime_ == Regime::wide) return layout_.b.along == 1 ? beside(whole_.m) : streamed_kc;
-    // The tile prefetches its micro-panels, so they need not stay in L1. Twice the depth halves the passes over C.
+    // The model keeps a micro-panel in L1, but prefetching makes L2 near enough. More depth means fewer passes over C.
     const TileShape tile{request_.mr.value_or(kernel_.tile.mr), request_.nr.value_or(kernel_.tile.nr)};
-    return (regime_ == Regime::cached ? 4 : 2) * analytical_kc(tile, caches_.l1, bytes_);
+    return 3 * analytical_kc(tile, caches_.l1, bytes_);
   }
 
   void choose_blocks(Index threads) {
@@ -105,6 +112,7 @@ class NestChooser {
     if (regime_ == Regime::tall) {
       mc = plan_.pack.a ? caches_.l1.bytes / 4 / (depth() * bytes_) : caches_.l2.bytes / 2 / (std::max<Index>(part_.n, 1) * bytes_);
     }
+    if (regime_ == Regime::cached && plan_.order == Order::m && plan_.pack.a) mc = caches_.l1.bytes / 4 / (depth() * bytes_);
     const bool forks_ic = threads > 1 && plan_.order == Order::n && part_.m >= threads * tasks_per_thread * block.mr;
     if (forks_ic) mc = std::min(mc, round_up(ceil_div(part_.m, round_up(std::max(ceil_div(part_.m, mc), threads * tasks_per_thread), threads)), block.mr));
     // A loop that is asked to fork needs trips to deal.
@@ -126,19 +134,28 @@ class NestChooser {
       return {true, regime_ == Regime::tall ? block.mr * layout_.a.across : ahead / 2,
               regime_ == Regime::wide ? block.nr * layout_.b.across : ahead / 2, 0};
     }
+    const Index height = std::min(block.mr, kernel_.tile.mr);
     const auto steps_ahead = [&](Index step) { return ceil_div(ahead, std::max<Index>(std::abs(step), 1)) * step; };
-    Prefetch distance{true, plan_.pack.a ? ahead : steps_ahead(layout_.a.along), 0, 0};
+    const ProductLayout::Strides& b = layout_.b;
+    Prefetch distance{.on = true, .b_pace = plan_.pack.b ? block.nr : b.along};
     if (plan_.pack.b) {
       distance.b = block.nr * depth();
     } else if (regime_ == Regime::deep) {
-      distance.b = steps_ahead(layout_.b.along);
-    } else {
-      distance.b = (layout_.b.across == 1 ? 4 : 1) * block.nr * layout_.b.across;
+      distance.b = steps_ahead(b.along);
+    } else if (regime_ == Regime::wide && b.across == 1) {
+      distance.b = 4 * block.nr;
+    } else if (regime_ == Regime::wide && b.along == 1 && b.across <= 2 * depth() && depth() <= few) {
+      // Short columns that nearly touch are one stream.
+      distance.b = steps_ahead(block.nr * b.across);
+      distance.b_pace = ceil_div(block.nr * b.across, depth());
     }
-    if (regime_ == Regime::tall && !plan_.pack.a) distance.a = 2 * block.mr;
-    // A shallow tile ends before its own C could arrive.
-    if (depth() <= few) distance.c = regime_ == Regime::wide ? 2 * block.nr * layout_.c.along : (regime_ == Regime::tall ? 2 : 4) * block.mr;
-    if (regime_ == Regime::wide && layout_.b.along == 1 && depth() > few) return {};  // long columns suit the hardware
+    if (regime_ == Regime::deep && !plan_.pack.a) distance.a = steps_ahead(layout_.a.along);
+    if (regime_ == Regime::tall && !plan_.pack.a) distance.a = 2 * height;
+    if (depth() > few) return distance;
+    // A shallow tile ends before its own C could arrive. If C is near, the hardware alone does better.
+    const bool c_is_near = whole_.m * whole_.n * bytes_ <= caches_.last.bytes / 3;
+    if (c_is_near && distance.a == 0 && distance.b == 0) return {};
+    distance.c = regime_ == Regime::tall ? 2 * height : steps_ahead(block.nr * layout_.c.along);
     return distance;
   }
 

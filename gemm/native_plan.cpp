@@ -15,9 +15,9 @@ constexpr double fma_cycles = 0.5;           // for a vector
 constexpr double fma_latency_cycles = 4;
 constexpr double transpose_cycles = 3;       // to pack a vector across its strides
 constexpr double line_cycles = 5;            // to wait for a vector that is not in cache
-constexpr double merge_cycles = 1.5;         // to add a buffered entry to C
-constexpr double reduce_cycles = 6;          // to sum the lanes of a dot tile's entry
-constexpr double cycles_per_thread = 10000;  // a fork and a join take about a third of this
+constexpr double edge_cycles = 1000;  // to plan and start the edge as a product of its own
+constexpr double reduce_cycles = 9;          // to sum the lanes of a dot tile's entry
+constexpr double cycles_per_thread = 15000;  // a fork and a join take about a fifth of this
 
 constexpr Index least_k_part = 2048;
 constexpr Index most_k_parts = 64;
@@ -35,34 +35,52 @@ double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& k
     const double moves = std::max(vectors(rows) * transpose_cycles, real(std::min<Index>(rows, 4)) * real(k));
     return moves + (is_cached(rows) ? 0 : vectors(rows) * line_cycles);
   };
-  const double merging = layout.c.across == 1 ? 0 : merge_cycles * real(m) * real(n);
+  // In and out, with whole columns of the copy at least.
+  const double buffering = layout.c.across == 1 ? 0 : 3 * transpose_cycles * real(m) * real(ceil_div(n, kernel.lanes));
   if (form == TileForm::dot) {
     // Its loads are whole vectors, and mostly straddle cache lines.
     const double products = 1.7 * fma * real(ceil_div(k, kernel.lanes)) + reduce_cycles;
-    return real(m) * real(n) * products + merging + (layout.a.along == 1 ? 0 : packing(m)) + (layout.b.along == 1 ? 0 : packing(n));
+    return real(m) * real(n) * products + buffering + (layout.a.along == 1 ? 0 : packing(m)) + (layout.b.along == 1 ? 0 : packing(n));
   }
   const double products = real(k) * std::max(fma * real(ceil_div(m, kernel.lanes)) * real(n), fma_latency_cycles);
   const bool b_straggles = layout.b.along != 1 && n > m && !is_cached(n);  // a few entries of each line at a time
-  return products + merging + (layout.a.across == 1 ? 0 : packing(m)) + (b_straggles ? vectors(n) * line_cycles / 2 : 0);
+  return products + buffering + (layout.a.across == 1 ? 0 : packing(m)) + (b_straggles ? vectors(n) * line_cycles / 2 : 0);
 }
 
-/// An explicit kc pins the order of summation: no dot tile, no buffer and no split of k, unless they are named.
-void choose_way(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel,
-                const HostCaches& caches, NativePlan& plan) {
-  plan.transposed = request.transposed.value_or(layout.c.across != 1 && layout.c.along == 1);
-  plan.nest.form = request.form.value_or(TileForm::broadcast);
-  if (request.kc || request.mr || request.nr || request.pack || kernel.only_own_panels) return;
-  double least = std::numeric_limits<double>::infinity();
+struct Way {
+  bool transposed;
+  TileForm form;
+  double cycles;
+};
+
+/// The cheapest that `request` allows.
+Way cheapest_way(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel, const HostCaches& caches) {
+  Way best{false, TileForm::broadcast, std::numeric_limits<double>::infinity()};
   for (const bool transposed : {false, true}) {
     for (const TileForm form : {TileForm::broadcast, TileForm::dot}) {
       if (request.transposed.value_or(transposed) != transposed || request.form.value_or(form) != form) continue;
-      const double cost = cost_of(transposed ? layout.transposed() : layout, form, kernel, caches);
-      if (cost >= least) continue;
-      least = cost;
-      plan.transposed = transposed;
-      plan.nest.form = form;
+      const double cycles = cost_of(transposed ? layout.transposed() : layout, form, kernel, caches);
+      if (cycles < best.cycles) best = {transposed, form, cycles};
     }
   }
+  return best;
+}
+
+/// The edge's rows and way, if it has one. Only a cached B is worth reading twice.
+EdgePlan choose_edge(const ProductLayout& layout, const Way& way, std::optional<Index> asked, const KernelTraits& kernel, const HostCaches& caches) {
+  const auto [m, n, k] = layout.shape;
+  const Index rows = std::min(asked.value_or(m & (kernel.lanes - 1)), m);
+  const double saving = fma_cycles * real(kernel.parts) * real(n) * real(k);
+  const bool promising = way.form == TileForm::broadcast && layout.c.across == 1 && m > rows && 2 * rows <= kernel.lanes &&
+                         saving > way.cycles / 25 + edge_cycles && n * k * kernel.element_bytes <= caches.l2.bytes / 2;
+  if (rows == 0 || !(asked || promising)) return {};
+  ProductLayout edge = layout;
+  edge.shape.m = rows;
+  const Way own = cheapest_way(edge, {}, kernel, caches);
+  // With so few rows, each load of B feeds too few multiply-adds to hide it.
+  const double loads = 2 * real(n) * real(k) / real(kernel.lanes);
+  if (!asked && std::max(own.cycles, loads) + edge_cycles + way.cycles / 50 > saving) return {};
+  return {rows, own.transposed, {.block = {}, .forks = {}, .form = own.form}};
 }
 
 /// A C of few tiles cannot keep many cores busy, so a long k is cut instead.
@@ -80,27 +98,46 @@ Shape blocks_for(const Shape& shape, Index threads, const KernelTraits& kernel) 
     const Shape part = largest_part(split, shape, kernel.element_bytes);
     const double vectors = real(ceil_div(part.m, kernel.lanes));
     // Threads that share columns also share the cache lines at their border.
-    const double border = rows > 1 ? 100 / real(std::max<Index>(shape.k, 1)) : 0;
+    const double border = rows > 1 ? 300 / real(std::max<Index>(shape.k, 1)) : 0;
     const double cost = (vectors * fma_cycles * real(kernel.parts) + border) * real(part.n) +
                         transpose_cycles * (vectors + real(part.n) / real(kernel.lanes));
     if (cost < least) best = split;
     least = std::min(least, cost);
   }
+  // Blocks this large can be halved for nothing, and then a slow core holds nobody up for long.
+  constexpr Index ample_side = 1500;
+  if (shape.m / best.m >= ample_side && shape.n / best.n >= ample_side) return {2 * best.m, 2 * best.n, 1};
   return best;
+}
+
+Shape choose_split(const Shape& shape, bool buffered, const PlanRequest& request, const KernelTraits& kernel, Index threads, const HostCaches& caches) {
+  if (const Index parts = parts_of_k(shape); parts > 1 && !request.kc && !request.forks) return {1, 1, parts};
+  Shape split = threads > 1 && !request.forks ? blocks_for(shape, threads, kernel) : Shape{1, 1, 1};
+  if (!buffered || shape.m == 0 || shape.n == 0) return split;
+  // The copy of one block stays in L2.
+  const Index entries = caches.l2.bytes / 2 / kernel.element_bytes;
+  split.n = round_up(ceil_div(shape.n, ceil_div(entries, std::min<Index>(shape.m, 256))), split.n);
+  split.m = round_up(ceil_div(shape.m, ceil_div(entries, ceil_div(shape.n, split.n))), split.m);
+  return split;
+}
+
+/// The loops see the copy of C, which is in cache.
+ProductLayout as_buffered(ProductLayout layout, bool buffered) {
+  if (buffered) layout.c = {1, 0};
+  return layout;
 }
 
 void check(const NativePlan& plan, const ProductLayout& layout, const KernelTraits& kernel) {
   const NestPlan& nest = plan.nest;
   const bool dot = nest.form == TileForm::dot;
-  if (kernel.only_own_panels && (dot || nest.pack != Packing{})) {
-    throw InputError("this kernel takes only packed operands and broadcast tiles; leave pack and form out of --plan");
+  if (kernel.only_own_panels && (dot || nest.pack != Packing{} || plan.edge.rows > 0)) {
+    throw InputError("this kernel takes only packed operands and broadcast tiles; leave pack, form and edge out of --plan");
   }
   const bool a_needs_packing = (dot ? layout.a.along : layout.a.across) != 1;
   const bool b_needs_packing = dot && layout.b.along != 1;
   if ((a_needs_packing && !nest.pack.a) || (b_needs_packing && !nest.pack.b)) {
     throw InputError("--plan pack leaves an operand in place that is not contiguous along the tile's vectors; use pack=a+b");
   }
-  if (plan.split.k > 1 && !plan.buffered) throw InputError("--plan split cuts k, which needs buffered=yes");
 }
 
 }  // namespace
@@ -122,31 +159,28 @@ Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes) 
 
 NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel,
                               Index threads, const HostCaches& caches) {
+  // An explicit kc pins the order of summation: no dot tile, no edge and no split of k, unless they are named.
+  const bool steered = request.kc || request.mr || request.nr || request.pack || kernel.only_own_panels;
+  const Way way = steered ? Way{request.transposed.value_or(layout.c.across != 1 && layout.c.along == 1), request.form.value_or(TileForm::broadcast), 0}
+                          : cheapest_way(layout, request, kernel, caches);
+  const ProductLayout oriented = way.transposed ? layout.transposed() : layout;
   NativePlan plan;
-  choose_way(layout, request, kernel, caches, plan);
-  const ProductLayout oriented = plan.transposed ? layout.transposed() : layout;
-  const Shape& shape = oriented.shape;
-  const bool free = !request.kc && !request.forks && request.buffered.value_or(true);
-  plan.split.k = request.split ? request.split->k : free ? parts_of_k(shape) : 1;
-  plan.buffered = request.buffered.value_or(plan.split.k > 1 || (!request.kc && oriented.c.across != 1));
+  plan.transposed = way.transposed;
+  plan.buffered = request.buffered.value_or(oriented.c.across != 1);
+  plan.split = request.split ? *request.split : choose_split(oriented.shape, plan.buffered, request, kernel, threads, caches);
+  if (request.edge || (!steered && plan.split.k == 1)) plan.edge = choose_edge(oriented, way, request.edge, kernel, caches);
 
-  // In a long product the threads share packed blocks and take tasks as they come free. In a short one,
-  // meeting so often would cost more than each packing for itself.
-  const bool long_product = std::min({shape.m, shape.n, shape.k}) >= 600 && shape.m >= 4 * threads * kernel.tile.mr;
-  if (request.split) {
-    plan.split = *request.split;
-  } else if (plan.split.k == 1) {
-    if (threads > 1 && !request.forks && !long_product) plan.split = blocks_for(shape, threads, kernel);
-    if (plan.buffered) {
-      // The sums of one block stay in L2.
-      const Index entries = caches.l2.bytes / 2 / kernel.element_bytes;
-      plan.split.n = std::max(plan.split.n, ceil_div(shape.n, entries / std::clamp<Index>(shape.m, 1, 256)));
-      const Index cols = std::max<Index>(ceil_div(shape.n, plan.split.n), 1);
-      plan.split.m = round_up(std::max<Index>(ceil_div(shape.m, std::max<Index>(entries / cols, 1)), 1), plan.split.m);
-    }
-  }
+  Shape part = largest_part(plan.split, oriented.shape, kernel.element_bytes);
   const Index team = plan.split == Shape{1, 1, 1} ? threads : 1;
-  plan.nest = choose_nest(oriented, largest_part(plan.split, shape, kernel.element_bytes), plan.nest.form, request, kernel, team, caches);
+  part.m = std::min(part.m, oriented.shape.m - plan.edge.rows);
+  plan.nest = choose_nest(as_buffered(oriented, plan.buffered), part, way.form, request, kernel, team, caches);
+  if (EdgePlan& edge = plan.edge; edge.rows > 0) {
+    ProductLayout rows = oriented;
+    rows.shape.m = edge.rows;
+    const Shape edge_part{edge.rows, part.n, rows.shape.k};
+    edge.nest = edge.transposed ? choose_nest(as_buffered(rows.transposed(), true), edge_part.transposed(), edge.nest.form, {}, kernel, 1, caches)
+                                : choose_nest(rows, edge_part, edge.nest.form, {}, kernel, 1, caches);
+  }
   check(plan, oriented, kernel);
   return plan;
 }

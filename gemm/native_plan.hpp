@@ -1,6 +1,6 @@
 // Chooses how the host multiplies: which way round, with which form of tile, and in which parts.
 //
-// Whatever decides the order of summation (the tile's form, transposing, buffering and the split of k) follows
+// Whatever decides the order of summation (the tile's form, the edge and the split of k) follows
 // from the shape and the layout alone, never from the number of threads.
 #pragma once
 

@@ -1,77 +1,117 @@
 #include "gemm/native_product.hpp"
 
+#include <utility>
+
 #include "gemm/five_loops.hpp"
 #include "gemm/native_plan.hpp"
 
 namespace weft {
 namespace {
 
-Index sums_stride(Index rows, Index element_bytes) { return round_up(rows, buffer_alignment / element_bytes); }
+Index buffer_stride(Index rows, Index element_bytes) { return round_up(rows, buffer_alignment / element_bytes); }
 
 template <class T>
-void multiply_part(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& part) {
+View<T> take_buffer(NativeNode& node, Index rows, Index cols) {
+  const Index stride = buffer_stride(rows, bytes_of<T>);
+  return {node.scratch<T>(stride * cols), rows, cols, 1, stride};
+}
+
+/// `copy`, with the kernel's vectors if `to` is contiguous one way or the other.
+template <class T>
+void copy_quickly(const Kernel<T>& kernel, const View<T>& from, const View<T>& to) {
+  if (to.row_stride != 1) return to.col_stride == 1 ? copy_quickly(kernel, from.transposed(), to.transposed()) : copy(from, to);
+  kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, from.rows, to.col_stride, 0}, from.origin.get(), to.origin.get());
+}
+
+template <class T>
+void multiply_directly(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& part) {
   multiply(node, nest, kernel, part.alpha, Whole<T>{part.a}, Whole<T>{part.b.transposed()}, part.beta, part.c);
+}
+
+/// Works on a copy of C whose rows are adjacent. The bits are the same.
+template <class T>
+void multiply_buffered(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, Product<T> block) {
+  const View<T> c = std::exchange(block.c, take_buffer<T>(node, block.c.rows, block.c.cols));
+  if (block.beta != T{0}) copy_quickly(kernel, c, block.c);
+  multiply_directly(node, nest, kernel, block);
+  copy_quickly(kernel, block.c, c);
 }
 
 /// Sums each part of k in scratch of its own, then adds those up in order: the bits follow from the split alone.
 template <class T>
-void multiply_buffered(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& block,
-                       Index k_step) {
+void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& block, Index k_step) {
   const Shape shape = block.shape();
   const Index parts = ceil_div(shape.k, k_step);
-  const Index stride = sums_stride(shape.m, bytes_of<T>);
-  const View<T> sums{node.scratch<T>(stride * shape.n * parts), shape.m, shape.n * parts, 1, stride};
+  const View<T> sums = take_buffer<T>(node, shape.m, shape.n * parts);
   node.loop(shape.k, k_step, true, [&](NativeNode core, Range depth) {
     const View<T> own = sums.block({0, shape.m}, {depth.begin / k_step * shape.n, shape.n});
-    multiply_part<T>(core, nest, kernel,
-                     {1, block.a.block({0, shape.m}, depth), block.b.block(depth, {0, shape.n}), 0, own});
+    multiply_directly<T>(core, nest, kernel, {1, block.a.block({0, shape.m}, depth), block.b.block(depth, {0, shape.n}), 0, own});
   });
-  T* const total = sums.origin.get();
-  for (Index part = 1; part < parts; ++part) {
-    for (Index j = 0; j < shape.n; ++j) {
-      const T* const column = total + (part * shape.n + j) * stride;
+  for (Index col = shape.n; col < sums.cols; ++col) {
+    T* const total = &sums(0, col % shape.n);
+    const T* const part = &sums(0, col);
 #pragma omp simd
-      for (Index i = 0; i < shape.m; ++i) total[i + j * stride] += column[i];
-    }
+    for (Index i = 0; i < shape.m; ++i) total[i] += part[i];
   }
-  const T alpha = block.alpha;
-  const T beta = block.beta;
-  const View<T> c = block.c;
   const auto scaled = [](T factor, T value) { return factor == T{1} ? value : factor * value; };
-  for_each_entry(c, [&](Index i, Index j) {
-    const T sum = scaled(alpha, total[i + j * stride]);
-    c(i, j) = beta == T{0} ? sum : sum + scaled(beta, c(i, j));
+  for_each_entry(block.c, [&](Index i, Index j) {
+    const T sum = scaled(block.alpha, sums(i, j));
+    block.c(i, j) = block.beta == T{0} ? sum : sum + scaled(block.beta, block.c(i, j));
   });
+}
+
+template <class T>
+Product<T> block_of(const Product<T>& whole, Range rows, Range cols) {
+  const Range depth{0, whole.a.cols};
+  return {whole.alpha, whole.a.block(rows, depth), whole.b.block(depth, cols), whole.beta, whole.c.block(rows, cols)};
+}
+
+/// `part` of a product, of which `depths` are summed side by side.
+Index part_bytes(const NestPlan& nest, const Shape& part, bool buffered, Index depths, Index team, Index element_bytes) {
+  const Index buffer = buffered || depths > 1 ? buffer_stride(part.m, element_bytes) * part.n * depths * element_bytes : 0;
+  return buffer + (depths > 1 ? std::min(team, depths) * packing_bytes(nest, part, 1, element_bytes)
+                              : packing_bytes(nest, part, team, element_bytes));
 }
 
 }  // namespace
 
 Index native_scratch_bytes(const NativePlan& plan, const Shape& shape, Index threads, Index element_bytes) {
-  const Shape whole = plan.transposed ? Shape{shape.n, shape.m, shape.k} : shape;
+  const Shape whole = plan.transposed ? shape.transposed() : shape;
   if (whole.multiply_adds() == 0) return 0;
   const Shape part = largest_part(plan.split, whole, element_bytes);
-  const Index blocks = ceil_div(whole.m, part.m) * ceil_div(whole.n, part.n);
-  const Index depths = ceil_div(whole.k, part.k);
-  const Index team = blocks > 1 ? 1 : threads;
-  const Index sums = plan.buffered ? sums_stride(part.m, element_bytes) * part.n * depths * element_bytes : 0;
-  const Index packing = depths > 1 ? std::min(team, depths) * packing_bytes(plan.nest, part, 1, element_bytes)
-                                   : packing_bytes(plan.nest, part, team, element_bytes);
-  return std::min(threads, blocks) * (sums + packing);
+  const Index blocks = plan.split.m * plan.split.n == 1 ? 1 : ceil_div(whole.m, part.m) * ceil_div(whole.n, part.n);
+  const Index depths = plan.split.k == 1 ? 1 : ceil_div(whole.k, part.k);
+  Index bytes = part_bytes(plan.nest, part, plan.buffered, depths, blocks > 1 ? 1 : threads, element_bytes);
+  if (const EdgePlan& edge = plan.edge; edge.rows > 0) {
+    const Shape rows{edge.rows, part.n, whole.k};
+    bytes = std::max(bytes, part_bytes(edge.nest, edge.transposed ? rows.transposed() : rows, edge.transposed, 1, 1, element_bytes));
+  }
+  return std::min(threads, blocks) * bytes;
 }
 
 template <class T>
 void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& kernel, const Product<T>& product) {
   const Product<T> whole = plan.transposed ? product.transposed() : product;
   const Shape shape = whole.shape();
-  if (shape.multiply_adds() == 0) return multiply_part(node, plan.nest, kernel, whole);
+  if (shape.multiply_adds() == 0) return multiply_directly(node, plan.nest, kernel, whole);
   const Shape part = largest_part(plan.split, shape, bytes_of<T>);
   const Index row_parts = ceil_div(shape.m, part.m);
   node.loop(row_parts * ceil_div(shape.n, part.n), 1, true, [&](NativeNode team, Range trip) {
     const Range rows = trip_at(trip.begin % row_parts * part.m, part.m, shape.m);
     const Range cols = trip_at(trip.begin / row_parts * part.n, part.n, shape.n);
-    const Product<T> block{whole.alpha, whole.a.block(rows, {0, shape.k}), whole.b.block({0, shape.k}, cols),
-                           whole.beta, whole.c.block(rows, cols)};
-    plan.buffered ? multiply_buffered(team, plan.nest, kernel, block, part.k) : multiply_part(team, plan.nest, kernel, block);
+    const Index edge_begin = std::clamp(shape.m - plan.edge.rows, rows.begin, rows.end());
+    const Product<T> block = block_of(whole, {rows.begin, edge_begin - rows.begin}, cols);
+    if (block.c.rows > 0) {
+      if (part.k < shape.k) {
+        multiply_split(team, plan.nest, kernel, block, part.k);
+      } else {
+        plan.buffered ? multiply_buffered(team, plan.nest, kernel, block) : multiply_directly(team, plan.nest, kernel, block);
+      }
+    }
+    if (edge_begin == rows.end()) return;
+    const Product<T> edge = block_of(whole, {edge_begin, rows.end() - edge_begin}, cols);
+    plan.edge.transposed ? multiply_buffered(team, plan.edge.nest, kernel, edge.transposed())
+                         : multiply_directly(team, plan.edge.nest, kernel, edge);
   });
 }
 

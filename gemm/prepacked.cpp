@@ -1,5 +1,6 @@
 #include "gemm/prepacked.hpp"
 
+#include "gemm/five_loops.hpp"
 #include "gemm/gemm.hpp"
 #include "gemm/native_nest.hpp"
 #include "gemm/native_plan.hpp"

@@ -48,7 +48,7 @@ struct ProductLayout {
             {product.c.row_stride, product.c.col_stride}};
   }
 
-  ProductLayout transposed() const { return {{shape.n, shape.m, shape.k}, b, a, {c.along, c.across}}; }
+  ProductLayout transposed() const { return {shape.transposed(), b, a, {c.along, c.across}}; }
 
   Shape shape;
   Strides a;  ///< as m × k

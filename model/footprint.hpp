@@ -28,7 +28,7 @@ constexpr Index packed_elements(TileForm form, Index rows, Index depth, Index ti
 /// The packed blocks of the five loops on `shape`. A block packed inside a fork exists once for each core.
 constexpr Index packing_bytes(const NestPlan& plan, const Shape& shape, Index cores, Index element_bytes) {
   if (plan.order == Order::m) {
-    return packing_bytes(plan.mirrored(), {shape.n, shape.m, shape.k}, cores, element_bytes);
+    return packing_bytes(plan.mirrored(), shape.transposed(), cores, element_bytes);
   }
   const Blocking& block = plan.block;
   const Index depth = std::min(block.kc, shape.k);

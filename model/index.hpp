@@ -43,6 +43,7 @@ struct Shape {
   Index n = 0;
   Index k = 0;
 
+  constexpr Shape transposed() const { return {n, m, k}; }
   constexpr double multiply_adds() const {
     return static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k);
   }

@@ -48,6 +48,7 @@ struct Prefetch {
   Index a = 0;
   Index b = 0;
   Index c = 0;
+  Index b_pace = 0;  ///< how far B's prefetch moves for each k
 
   constexpr bool operator==(const Prefetch&) const = default;
 };
@@ -76,12 +77,22 @@ struct NestPlan {
   constexpr bool operator==(const NestPlan&) const = default;
 };
 
+/// The last few rows of C, when they would fill little of a vector and are better multiplied another way.
+struct EdgePlan {
+  Index rows = 0;
+  bool transposed = false;  ///< and buffered
+  NestPlan nest;
+
+  constexpr bool operator==(const EdgePlan&) const = default;
+};
+
 /// How a product on the host is cut up before the five loops see it.
 struct NativePlan {
   bool transposed = false;  ///< the rest of the plan is for Cᵀ = BᵀAᵀ
   Shape split{1, 1, 1};     ///< into how many parts each dimension is cut; the parts run side by side
-  bool buffered = false;    ///< each part of k is summed in scratch, and the sums are then added to C
+  bool buffered = false;    ///< each part works on a copy of its C whose rows are adjacent
   NestPlan nest;
+  EdgePlan edge;
 
   constexpr bool operator==(const NativePlan&) const = default;
 };
@@ -114,6 +125,7 @@ struct PlanRequest {
   std::optional<TileForm> form;
   std::optional<bool> transposed, buffered;
   std::optional<Shape> split;
+  std::optional<Index> edge;
 
   bool operator==(const PlanRequest&) const = default;
 };

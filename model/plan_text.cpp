@@ -85,7 +85,8 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
                {"form", choice(request.form, form_names)},
                {"transposed", choice(request.transposed, flag_names)},
                {"buffered", choice(request.buffered, flag_names)},
-               {"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
+               {"edge", integer(request.edge, 0)},
+{"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
   return request;
 }
 
@@ -129,10 +130,10 @@ std::string to_text(const Shape& shape) { return fmt::format("{}x{}x{}", shape.m
 
 std::string to_text(const NativePlan& plan) {
   const NestPlan& nest = plan.nest;
-  return fmt::format("{},pack={},form={},transposed={},split={},buffered={}", to_text(nest),
+  return fmt::format("{},pack={},form={},transposed={},split={},buffered={},edge={}", to_text(nest),
                      packing_names[(nest.pack.a ? 1 : 0) + (nest.pack.b ? 2 : 0)],
                      form_names[static_cast<std::size_t>(nest.form)], flag_names[plan.transposed ? 1 : 0],
-                     to_text(plan.split), flag_names[plan.buffered ? 1 : 0]);
+                     to_text(plan.split), flag_names[plan.buffered ? 1 : 0], plan.edge.rows);
 }
 
 std::string to_text(const Plan& plan) {

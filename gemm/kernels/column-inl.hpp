@@ -22,6 +22,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class D>
 inline constexpr Index lanes_of = hn::MaxLanes(D{});
 
+/// Hides where a pointer came from. The compiler would otherwise give every column of a wide tile an
+/// address register of its own, and run out.
+template <class R>
+HWY_INLINE R* opaque(R* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 /// The address is a plain number, because a prefetch may harmlessly run past the end of a matrix.
 template <Index Bytes>
 HWY_INLINE void prefetch_bytes(const void* from, Index bytes_ahead) {

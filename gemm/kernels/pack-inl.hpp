@@ -1,4 +1,4 @@
-// Packing: copies a block of a matrix into micro-panels. It writes no padding, since the tile reads none.
+// Packing: copies a block of a matrix into micro-panels. The tile reads no padding, so padding may hold anything.
 // Highway includes this file once for each instruction set.
 #if defined(WEFT_PACK_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef WEFT_PACK_INL
@@ -20,9 +20,12 @@ namespace weft::HWY_NAMESPACE {
 /// Contiguous columns are read so many at a time, across all micro-panels, while the next are prefetched.
 inline constexpr Index sweep_cols = 8;
 
-/// Packs one micro-panel in strips as tall as D's vectors. Only bits move, so an element is treated as
-/// floats or doubles, whichever make the fewest lanes.
-template <class T, class D = hn::ScalableTag<std::conditional_t<sizeof(T) == 4, float, double>>>
+/// Only bits move, so an element is treated as floats or doubles, whichever make the fewest lanes.
+template <class T>
+using Bits = std::conditional_t<sizeof(T) == 4, float, double>;
+
+/// Packs one micro-panel in strips as tall as D's vectors.
+template <class T, class D = hn::ScalableTag<Bits<T>>>
 class Packer {
  public:
   /// The source's columns are contiguous.
@@ -43,27 +46,19 @@ class Packer {
     }
   }
 
-  /// The source's rows are contiguous.
-  static HWY_INLINE void transpose(const PackArgs& args, const T* from, T* to, Index rows) {
-    if (rows < height || args.depth < side) {
-      if constexpr (height > side) return Packer<T, hn::Half<D>>::transpose(args, from, to, rows);
-      return gather(args, from, to, rows);
+  /// The source's rows are contiguous. The micro-panel has `room` for so many rows.
+  static HWY_INLINE void transpose(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step, Index room) {
+    if constexpr (height > side) {
+      if (rows <= height / 2 || room < height) return Packer<T, hn::Half<D>>::transpose(from, row_stride, rows, depth, to, step, room);
+    } else if (room < height) {
+      return gather({rows, depth, row_stride, 1, room, step, 0}, from, to, rows);
     }
-    const Index row_stride = args.row_stride;
-    const Index step = args.step;
-    const Index last = args.depth - side;
-    for (Index strip = 0; strip < rows; strip += height) {
-      const Index i = std::min(strip, rows - height);  // the last strip and square overlap the ones before
-      for (Index square = 0; square < last + side; square += side) {
-        const Index p = std::min(square, last);
-        // A square is a quarter of a line wide, so a quarter of the next strip's rows keeps pace.
-        const Index quarter = (rows + i + square / side % 4) * row_stride + p;
-        WEFT_UNROLLED for (Index r = 0; r < height; r += 4) {
-          prefetch_bytes<1>(from, (quarter + r * row_stride) * bytes_of<T>);
-        }
-        transpose_squares(from + i * row_stride + p, row_stride, to + i + p * step, step);
-      }
-    }
+    transpose_strips<true>(from, row_stride, rows, depth, to, step);
+  }
+
+  /// The same, for rows that are in cache, and more than would fit the next narrower vector.
+  static void transpose_cached(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step) {
+    transpose_strips<false>(from, row_stride, rows, depth, to, step);
   }
 
   /// Any strides.
@@ -83,25 +78,53 @@ class Packer {
   static HWY_INLINE const Lane* lanes(const T* elements) { return reinterpret_cast<const Lane*>(elements); }
   static HWY_INLINE void store(V vector, T* to) { hn::StoreU(vector, D{}, reinterpret_cast<Lane*>(to)); }
 
-  /// A vector of 128-bit blocks that lie `stride` apart. Loads do the crossing of blocks, not shuffles.
-  template <class Tag>
-  static HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const T* from, Index stride) {
-    constexpr Index blocks = lanes_of<Tag> * bytes_of<Lane> / 16;
-    if constexpr (blocks == 1) {
-      return hn::LoadU(tag, lanes(from));
-    } else {
-      const hn::Half<Tag> half;
-      return hn::Combine(tag, load_blocks(half, from + blocks / 2 * stride, stride),
-                         load_blocks(half, from, stride));
+  /// Whole vectors are stored, as the tile will load them: a short strip repeats its last row, and the last strip
+  /// of a tall panel overlaps the one before.
+  template <bool Prefetch>
+  static HWY_INLINE void transpose_strips(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step) {
+    Index offsets[height];
+    WEFT_UNROLLED for (Index r = 0; r < height; ++r) {
+      offsets[r] = r == 0 ? 0 : offsets[r - 1] + ((r <= height / 2 && height > side) || r < rows ? row_stride : 0);
+    }
+    const Index last_strip = std::max<Index>(rows - height, 0);
+    for (Index i = 0;; i = std::min(i + height, last_strip)) {
+      transpose_strip<Prefetch>(from + i * row_stride, offsets, depth, to + i, step, rows * row_stride);
+      if (i == last_strip) return;
     }
   }
 
-  /// Transposes height × side elements: one square in each 128-bit block, by rounds of perfect shuffles.
-  static HWY_INLINE void transpose_squares(const T* from, Index row_stride, T* to, Index step) {
-    V row[side];
-    WEFT_UNROLLED for (Index r = 0; r < side; ++r) {
-      row[r] = load_blocks(D{}, from + r * row_stride, side * row_stride);
+  template <bool Prefetch>
+  static HWY_INLINE void transpose_strip(const T* from, const Index* offsets, Index depth, T* to, Index step, Index ahead) {
+    Index remaining = depth;
+    for (; remaining >= side; remaining -= side, from = opaque(from + side), to += side * step) {
+      if constexpr (Prefetch) {
+        // A square is a quarter of a line wide, so a quarter of the next micro-panel's rows keeps pace.
+        const Index first = ahead + (height > 1 ? (remaining / side & 3) * offsets[1] : 0);
+        WEFT_UNROLLED for (Index r = 0; r < height; r += 4) prefetch_bytes<1>(from, (first + offsets[r]) * bytes_of<T>);
+      }
+      transpose_squares(from, offsets, to, step, side);
     }
+    if (side > 1 && remaining > 0) transpose_squares(from, offsets, to, step, remaining);
+  }
+
+  /// A vector of 128-bit blocks, from every `side`-th row. Loads do the crossing of blocks, not shuffles.
+  template <class Tag>
+  static HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const T* from, const Index* offsets, Index cols) {
+    constexpr Index blocks = lanes_of<Tag> * bytes_of<Lane> / 16;
+    if constexpr (blocks == 1) {
+      const Lane* const row = lanes(from + *offsets);
+      if (cols == side) return hn::LoadU(tag, row);
+      return load_first(tag, row, side == 2 ? 1 : cols);
+    } else {
+      const hn::Half<Tag> half;
+      return hn::Combine(tag, load_blocks(half, from, offsets + blocks / 2 * side, cols), load_blocks(half, from, offsets, cols));
+    }
+  }
+
+  /// Transposes height × cols elements: one square in each 128-bit block, by rounds of perfect shuffles.
+  static HWY_INLINE void transpose_squares(const T* from, const Index* offsets, T* to, Index step, Index cols) {
+    V row[side];
+    WEFT_UNROLLED for (Index r = 0; r < side; ++r) row[r] = load_blocks(D{}, from, offsets + r, cols);
     WEFT_UNROLLED for (Index round = 1; round < side; round *= 2) {
       V shuffled[side];
       WEFT_UNROLLED for (Index r = 0; r < side / 2; ++r) {
@@ -110,7 +133,9 @@ class Packer {
       }
       WEFT_UNROLLED for (Index r = 0; r < side; ++r) row[r] = shuffled[r];
     }
-    WEFT_UNROLLED for (Index r = 0; r < side; ++r) store(row[r], to + r * step);
+    WEFT_UNROLLED for (Index r = 0; r < side; ++r) {
+ if (r < cols) store(row[r], to + r * step);
+}
   }
 };
 
@@ -125,7 +150,7 @@ void pack(const PackArgs& args, const T* from, T* to) {
       if (args.row_stride == 1) {
         Packer<T>::copy(args, source, panel, rows, std::min(sweep, args.depth - p));
       } else if (args.col_stride == 1) {
-        Packer<T>::transpose(args, source, panel, rows);
+        Packer<T>::transpose(source, args.row_stride, rows, args.depth, panel, args.step, args.width);
       } else {
         Packer<T>::gather(args, source, panel, rows);
       }

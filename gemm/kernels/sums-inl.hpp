@@ -17,12 +17,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
 
-/// Hides where a pointer came from. The compiler would otherwise give every column of a wide tile an
-/// address register of its own, and run out.
-template <class R>
-HWY_INLINE R* opaque(R* pointer) {
-  asm volatile("" : "+r"(pointer));
-  return pointer;
+/// The compiler would otherwise load a vector again for each of a few uses, and each may straddle two lines.
+template <class V>
+HWY_INLINE V in_register(V vector) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+  asm("" : "+v"(vector.raw));
+#endif
+  return vector;
 }
 
 /// Multiplies vectors of T by one T. Complex vectors interleave real and imaginary parts.
@@ -89,41 +90,42 @@ struct Sums {
     }
   }
 
-  /// All of C is read before any is written, because vectors overlap.
   HWY_INLINE void update(const TileArgs<T>& args, const Column<D, Vectors>& column, R* c) {
     const Index stride = args.c_stride * parts;
     const Factor<T, D> alpha(args.alpha);
-    if (equals(args.beta, 0)) {
-      if (!equals(args.alpha, 1)) for_each([&](V& sum) HWY_ATTR { sum = alpha.times(sum); });
-    } else if (equals(args.beta, 1)) {
-      for_each(c, stride, [&](V& sum, R* c_column, int v) HWY_ATTR {
-        sum = alpha.times_plus(sum, column.load(c_column, v));
-      });
-    } else {
-      const Factor<T, D> beta(args.beta);
-      for_each(c, stride, [&](V& sum, R* c_column, int v) HWY_ATTR {
-        sum = alpha.times_plus(sum, beta.times(column.load(c_column, v)));
-      });
+    if (equals(args.beta, 1)) {
+      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return alpha.times_plus(sum, column.load(old, v)); });
     }
-    for_each(c, stride, [&](V& sum, R* c_column, int v) HWY_ATTR { column.store(sum, c_column, v); });
+    if (!equals(args.beta, 0)) {
+      const Factor<T, D> beta(args.beta);
+      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return alpha.times_plus(sum, beta.times(column.load(old, v))); });
+    }
+    if (!equals(args.alpha, 1)) {
+      WEFT_UNROLLED for (auto& col : at[0]) {
+        WEFT_UNROLLED for (V& sum : col) sum = alpha.times(sum);
+      }
+    }
+    write(column, c, stride, [](V sum, const R* /*old*/, int /*v*/) HWY_ATTR { return sum; });
   }
 
   V at[parts][Cols][Vectors];
 
  private:
-  template <class Visit>
-  HWY_INLINE void for_each(Visit visit) {
-    WEFT_UNROLLED for (auto& col : at[0]) {
-      WEFT_UNROLLED for (V& sum : col) visit(sum);
-    }
-  }
-
-  /// Visits each accumulator with its column of C.
-  template <class Visit>
-  HWY_INLINE void for_each(R* c, Index stride, Visit visit) {
-    WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
-      if (j > 0) c = opaque(c + stride);
-      WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) visit(at[0][j][v], c, v);
+  /// A column is read whole before it is written, because its vectors overlap. Masked vectors overlap the next
+  /// column too, and a load that followed such a store would stall, so then all are read first.
+  template <class Result>
+  HWY_INLINE void write(const Column<D, Vectors>& column, R* c, Index stride, Result result) {
+    constexpr int batch = Vectors == 1 ? Cols : 1;
+    WEFT_UNROLLED for (int first = 0; first < Cols; first += batch) {
+      const R* old = c;
+      WEFT_UNROLLED for (int j = first; j < first + batch; ++j) {
+        if (j > first) old = opaque(old + stride);
+        WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) at[0][j][v] = result(at[0][j][v], old, v);
+      }
+      WEFT_UNROLLED for (int j = first; j < first + batch; ++j) {
+        WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) column.store(at[0][j][v], c, v);
+        if (j + 1 < Cols) c = opaque(c + stride);
+      }
     }
   }
 };

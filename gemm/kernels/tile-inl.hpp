@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <utility>
+
 #include "gemm/kernel.hpp"
 #include "gemm/kernels/sums-inl.hpp"
 
@@ -31,13 +33,14 @@ HWY_INLINE hn::Vec<Element> sum_of_elements(D /*d*/, hn::Vec<D> vector) {
 template <class T, class D, TileForm Form, int Vectors, int Cols>
 class Tile {
  public:
-  static void run(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index /*cols*/) {
-    Tile tile(args, reinterpret_cast<const R*>(a), reinterpret_cast<const R*>(b));
-    if constexpr (Form == TileForm::broadcast) {
-      tile.broadcast(args, Column<D, Vectors>(rows * parts), reinterpret_cast<R*>(c));
-    } else {
-      tile.dot(args, reinterpret_cast<R*>(c));
-    }
+  [[gnu::flatten]] static void run(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index /*cols*/) {
+    multiply(args, a, b, c, rows);
+  }
+
+  /// Full tiles, one below another. When k is small, a call for each would cost as much as its arithmetic.
+  [[gnu::flatten]] static void run_strip(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index /*cols*/) {
+    constexpr Index height = Vectors * lanes_of<D> / parts;
+    for (Index row = 0; row < rows; row += height) multiply(args, a + row, b, c + row, height);
   }
 
  private:
@@ -46,6 +49,15 @@ class Tile {
   static constexpr int parts = parts_of<T>;
   static constexpr int group_cols = 4;  // columns of B that share a base pointer
   static constexpr int groups = (Cols + group_cols - 1) / group_cols;
+
+  static HWY_INLINE void multiply(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows) {
+    Tile tile(args, reinterpret_cast<const R*>(a), reinterpret_cast<const R*>(b));
+    if constexpr (Form == TileForm::broadcast) {
+      tile.broadcast(args, Column<D, Vectors>(rows * parts), reinterpret_cast<R*>(c));
+    } else {
+      tile.dot(args, reinterpret_cast<R*>(c));
+    }
+  }
 
   HWY_INLINE Tile(const TileArgs<T>& args, const R* a, const R* b) : a_(a), b_stride_(args.b_stride * parts) {
     WEFT_UNROLLED for (int g = 0; g < groups; ++g) b_[g] = b + b_stride_ * g * group_cols;
@@ -60,7 +72,7 @@ class Tile {
   template <class LoadA, class LoadB>
   HWY_INLINE void step(LoadA load_a, LoadB load_b, Index a_step, Index b_step) {
     V from_a[Vectors];
-    WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) from_a[v] = load_a(a_, v);
+    WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) from_a[v] = in_register(load_a(a_, v));
     WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
       WEFT_UNROLLED for (int part = 0; part < parts; ++part) {
         const V from_b = load_b(b_[j / group_cols] + j % group_cols * b_stride_, part);
@@ -80,18 +92,34 @@ class Tile {
       step([&](const R* a, int v) HWY_ATTR { return column.load(a, v); },
            [](const R* b, int part) HWY_ATTR { return hn::Set(D{}, b[part]); }, a_step, b_step);
     };
+    // A narrow vector takes too little of each line to outrun the hardware's own prefetching.
+const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args.prefetch : nullptr;
+    if (HWY_UNLIKELY(ahead != nullptr)) {
+      WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
+        // One more line than vectors, for a column that is not aligned.
+        prefetch_bytes<Vectors * lanes_of<D> * bytes_of<R> + 1>(c, (ahead->c + j * args.c_stride) * bytes_of<T>);
+      }
+    }
     Index remaining = args.depth;
-    if (HWY_LIKELY(args.prefetch == nullptr)) {
+    if (HWY_LIKELY(ahead == nullptr || (ahead->a | ahead->b) == 0)) {
       do one_k();
       while (--remaining > 0);
     } else {
-      const Prefetch ahead = *args.prefetch;
-      for (int j = 0; j < Cols; ++j) prefetch<Vectors + 1>(c, ahead.c + j * args.c_stride);
-      do {
-        prefetch<Vectors>(a_, ahead.a);
-        prefetch<1>(b_[0], ahead.b);
-        one_k();
-      } while (--remaining > 0);
+      const Index b_pace = ahead->b_pace;
+      const R* const b = b_[0];
+      Index b_ahead = ahead->b;
+      if (const Index a_ahead = ahead->a; a_ahead == 0) {
+        do {
+          prefetch<1>(b, std::exchange(b_ahead, b_ahead + b_pace));
+          one_k();
+        } while (--remaining > 0);
+      } else {
+        do {
+          prefetch<Vectors>(a_, a_ahead);
+          prefetch<1>(b, std::exchange(b_ahead, b_ahead + b_pace));
+          one_k();
+        } while (--remaining > 0);
+      }
     }
     sums_.join_parts(args);
     sums_.update(args, column, c);
@@ -99,24 +127,25 @@ class Tile {
 
   HWY_INLINE void dot(const TileArgs<T>& args, R* c) {
     const Index a_stride = args.a_stride * parts;
-    const Prefetch ahead = args.prefetch == nullptr ? Prefetch{} : *args.prefetch;
-    const auto one_vector_of_k = [&](auto load) HWY_ATTR {
+    const auto one_vector_of_k = [&](auto load, const Prefetch* ahead) HWY_ATTR {
       const auto load_a = [&](const R* a, int row) HWY_ATTR {
-        prefetch<1>(a + row * a_stride, ahead.a);
+        if (ahead != nullptr) prefetch<1>(a + row * a_stride, ahead->a);
         return load(a + row * a_stride);
       };
       const auto load_b = [&](const R* b, int part) HWY_ATTR {
-        if (part == 0) prefetch<1>(b, ahead.b);
+        if (ahead != nullptr && part == 0) prefetch<1>(b, ahead->b);
         if constexpr (is_complex<T>) return part == 0 ? hn::DupEven(load(b)) : hn::DupOdd(load(b));
-        return load(b);
+        return in_register(load(b));
       };
       step(load_a, load_b, lanes_of<D>, lanes_of<D>);
     };
+    const auto whole = [](const R* from) HWY_ATTR { return hn::LoadU(D{}, from); };
     Index remaining = args.depth * parts;
-    for (; remaining >= lanes_of<D>; remaining -= lanes_of<D>) {
-      one_vector_of_k([](const R* from) HWY_ATTR { return hn::LoadU(D{}, from); });
+    if (args.prefetch != nullptr) {
+      for (const Prefetch ahead = *args.prefetch; remaining >= lanes_of<D>; remaining -= lanes_of<D>) one_vector_of_k(whole, &ahead);
     }
-    if (remaining > 0) one_vector_of_k([&](const R* from) HWY_ATTR { return load_first(D{}, from, remaining); });
+    for (; remaining >= lanes_of<D>; remaining -= lanes_of<D>) one_vector_of_k(whole, nullptr);
+    if (remaining > 0) one_vector_of_k([&](const R* from) HWY_ATTR { return load_first(D{}, from, remaining); }, nullptr);
     sums_.join_parts(args);
 
     using Element = hn::CappedTag<R, parts>;
