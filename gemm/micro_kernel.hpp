@@ -38,6 +38,7 @@ class MicroKernel {
               const View<T>& c)
       : registers_(kernel.tiles(plan.form), alpha, mirrored ? b : a, mirrored ? a : b, beta, mirrored ? c.row_stride : c.col_stride, plan.prefetch.on ? &plan.prefetch : nullptr),
         c_row_stride_(mirrored ? c.col_stride : c.row_stride),
+        least_rows_(plan.prefetch.on && plan.form == TileForm::broadcast ? kernel.lanes : 0),
         mirrored_(mirrored) {}
 
   bool reads_c() const { return registers_.reads_c(); }
@@ -49,7 +50,7 @@ class MicroKernel {
       std::swap(rows, cols);
     }
     if (c_row_stride_ == 1 && registers_.fits(rows, cols)) {
-      registers_(a, b, c, rows, cols);
+      registers_.tiles.function(std::max(rows, least_rows_), cols)(registers_.args, a, b, c, rows, cols);
     } else {
       in_pieces(a, b, c, rows, cols);
     }
@@ -89,6 +90,7 @@ class MicroKernel {
 
   RegisterKernel<T> registers_;
   Index c_row_stride_;
+  Index least_rows_;  // of the tile to call, since only those of full vectors prefetch
   bool mirrored_;
 };
 

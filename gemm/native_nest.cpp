@@ -12,6 +12,7 @@ constexpr Index few = 48;                // rows or columns that reuse the other
 constexpr Index many = 900;              // rows that reuse B enough to repay packing it
 constexpr Index shallow = 24;  // a k at which calling a tile costs as much as running it
 constexpr Index strip_tiles = 7;  // for one call, then; odd, so that a packed strip's columns do not collide
+constexpr Index ample_kc = 420;  // past this, C's share of the time is too small to matter
 constexpr Index streamed_kc = 32;        // strided streams that the TLB and L1 can hold at once
 constexpr Index prefetch_bytes = 2048;   // along a stream: about the memory's latency times its bandwidth
 constexpr Index tasks_per_thread = 4;    // so that a slow core holds nobody up for long
@@ -49,9 +50,10 @@ class NestChooser {
   Index depth() const { return std::clamp<Index>(part_.k, 1, plan_.block.kc); }
 
   Regime classify() const {
+    // The less a product reuses, the sooner it has to wait for L2.
     const bool skinny = std::min({whole_.m, whole_.n, whole_.k}) < few;
-    const double bytes = whole_.elements() * static_cast<double>(bytes_);
-    if (bytes <= static_cast<double>((skinny ? 1 : 2) * caches_.l2.bytes)) return Regime::cached;
+    const Index near = whole_.n * whole_.k < 4 * few ? 4 * caches_.l1.bytes : (skinny ? 1 : 2) * caches_.l2.bytes;
+    if (whole_.elements() * static_cast<double>(bytes_) <= static_cast<double>(near)) return Regime::cached;
     if (layout_.a.packed && layout_.b.packed) return Regime::general;
     if (whole_.n <= few) return whole_.m <= few ? Regime::deep : Regime::tall;
     return whole_.m <= few ? Regime::wide : Regime::general;
@@ -101,7 +103,10 @@ class NestChooser {
     if (regime_ == Regime::wide) return layout_.b.along == 1 ? beside(whole_.m) : streamed_kc;
     // The model keeps a micro-panel in L1, but prefetching makes L2 near enough. More depth means fewer passes over C.
     const TileShape tile{request_.mr.value_or(kernel_.tile.mr), request_.nr.value_or(kernel_.tile.nr)};
-    return 3 * analytical_kc(tile, caches_.l1, bytes_);
+    const Index modelled = analytical_kc(tile, caches_.l1, bytes_);
+ // Vectors narrower than a line make an unpacked micro-panel take twice its size in L1.
+ if (regime_ == Regime::cached && kernel_.lanes * bytes_ < caches_.l1.line_bytes) return modelled / 2 + 1;
+ return std::max(modelled, std::min(3 * modelled, ample_kc));
   }
 
   void choose_blocks(Index threads) {
@@ -112,7 +117,6 @@ class NestChooser {
     if (regime_ == Regime::tall) {
       mc = plan_.pack.a ? caches_.l1.bytes / 4 / (depth() * bytes_) : caches_.l2.bytes / 2 / (std::max<Index>(part_.n, 1) * bytes_);
     }
-    if (regime_ == Regime::cached && plan_.order == Order::m && plan_.pack.a) mc = caches_.l1.bytes / 4 / (depth() * bytes_);
     const bool forks_ic = threads > 1 && plan_.order == Order::n && part_.m >= threads * tasks_per_thread * block.mr;
     if (forks_ic) mc = std::min(mc, round_up(ceil_div(part_.m, round_up(std::max(ceil_div(part_.m, mc), threads * tasks_per_thread), threads)), block.mr));
     // A loop that is asked to fork needs trips to deal.
@@ -137,6 +141,9 @@ class NestChooser {
     const Index height = std::min(block.mr, kernel_.tile.mr);
     const auto steps_ahead = [&](Index step) { return ceil_div(ahead, std::max<Index>(std::abs(step), 1)) * step; };
     const ProductLayout::Strides& b = layout_.b;
+    // Columns that are tiny and touch make plain streams, and a narrow tile reads them best.
+    const bool tight = regime_ == Regime::deep ? layout_.a.along == whole_.m : layout_.c.along == whole_.m && whole_.k < few;
+    if (tight && 2 * whole_.m <= kernel_.lanes && (regime_ == Regime::deep || b.across <= whole_.k)) return {};
     Prefetch distance{.on = true, .b_pace = plan_.pack.b ? block.nr : b.along};
     if (plan_.pack.b) {
       distance.b = block.nr * depth();
@@ -144,7 +151,9 @@ class NestChooser {
       distance.b = steps_ahead(b.along);
     } else if (regime_ == Regime::wide && b.across == 1) {
       distance.b = 4 * block.nr;
-    } else if (regime_ == Regime::wide && b.along == 1 && b.across <= 2 * depth() && depth() <= few) {
+    } else if (regime_ == Regime::wide && b.along == 1 && depth() * bytes_ <= caches_.l1.line_bytes) {
+ distance.b_columns = steps_ahead(block.nr * b.across);
+} else if (regime_ == Regime::wide && b.along == 1 && b.across <= 2 * depth() && depth() <= few) {
       // Short columns that nearly touch are one stream.
       distance.b = steps_ahead(block.nr * b.across);
       distance.b_pace = ceil_div(block.nr * b.across, depth());
@@ -154,7 +163,7 @@ class NestChooser {
     if (depth() > few) return distance;
     // A shallow tile ends before its own C could arrive. If C is near, the hardware alone does better.
     const bool c_is_near = whole_.m * whole_.n * bytes_ <= caches_.last.bytes / 3;
-    if (c_is_near && distance.a == 0 && distance.b == 0) return {};
+    if (c_is_near && (distance.a | distance.b | distance.b_columns) == 0) return {};
     distance.c = regime_ == Regime::tall ? 2 * height : steps_ahead(block.nr * layout_.c.along);
     return distance;
   }

@@ -16,6 +16,8 @@ constexpr double fma_latency_cycles = 4;
 constexpr double transpose_cycles = 3;       // to pack a vector across its strides
 constexpr double line_cycles = 5;            // to wait for a vector that is not in cache
 constexpr double edge_cycles = 1000;  // to plan and start the edge as a product of its own
+constexpr double update_cycles = 1.5;  // to add a vector to C
+constexpr double partial_update_cycles = 4;  // or part of one
 constexpr double reduce_cycles = 9;          // to sum the lanes of a dot tile's entry
 constexpr double cycles_per_thread = 15000;  // a fork and a join take about a fifth of this
 
@@ -35,8 +37,8 @@ double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& k
     const double moves = std::max(vectors(rows) * transpose_cycles, real(std::min<Index>(rows, 4)) * real(k));
     return moves + (is_cached(rows) ? 0 : vectors(rows) * line_cycles);
   };
-  // In and out, with whole columns of the copy at least.
-  const double buffering = layout.c.across == 1 ? 0 : 3 * transpose_cycles * real(m) * real(ceil_div(n, kernel.lanes));
+  const double c_vectors = real(ceil_div(m, kernel.lanes)) * real(n);
+  const double buffering = layout.c.across == 1 ? 0 : 1.5 * transpose_cycles * (c_vectors + real(m) * real(ceil_div(n, kernel.lanes)));
   if (form == TileForm::dot) {
     // Its loads are whole vectors, and mostly straddle cache lines.
     const double products = 1.7 * fma * real(ceil_div(k, kernel.lanes)) + reduce_cycles;
@@ -44,7 +46,8 @@ double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& k
   }
   const double products = real(k) * std::max(fma * real(ceil_div(m, kernel.lanes)) * real(n), fma_latency_cycles);
   const bool b_straggles = layout.b.along != 1 && n > m && !is_cached(n);  // a few entries of each line at a time
-  return products + buffering + (layout.a.across == 1 ? 0 : packing(m)) + (b_straggles ? vectors(n) * line_cycles / 2 : 0);
+  const double updates = c_vectors * (m < kernel.lanes ? partial_update_cycles : update_cycles);
+  return products + updates + buffering + (layout.a.across == 1 ? 0 : packing(m)) + (b_straggles ? vectors(n) * line_cycles / 2 : 0);
 }
 
 struct Way {
@@ -59,7 +62,9 @@ Way cheapest_way(const ProductLayout& layout, const PlanRequest& request, const 
   for (const bool transposed : {false, true}) {
     for (const TileForm form : {TileForm::broadcast, TileForm::dot}) {
       if (request.transposed.value_or(transposed) != transposed || request.form.value_or(form) != form) continue;
-      const double cycles = cost_of(transposed ? layout.transposed() : layout, form, kernel, caches);
+      const ProductLayout oriented = transposed ? layout.transposed() : layout;
+      // Buffering also cuts a product into blocks that each pack for themselves, so it must clearly pay.
+      const double cycles = cost_of(oriented, form, kernel, caches) * (oriented.c.across == 1 ? 1 : 1.04);
       if (cycles < best.cycles) best = {transposed, form, cycles};
     }
   }

@@ -49,6 +49,7 @@ struct Prefetch {
   Index b = 0;
   Index c = 0;
   Index b_pace = 0;  ///< how far B's prefetch moves for each k
+  Index b_columns = 0;  ///< instead of b, for columns of B no longer than a cache line
 
   constexpr bool operator==(const Prefetch&) const = default;
 };

@@ -30,13 +30,16 @@ HWY_INLINE R* opaque(R* pointer) {
   return pointer;
 }
 
-/// The address is a plain number, because a prefetch may harmlessly run past the end of a matrix.
+/// Prefetches use plain numbers for addresses, because they may harmlessly run past the end of a matrix.
+HWY_INLINE std::intptr_t address_of(const void* pointer) { return reinterpret_cast<std::intptr_t>(pointer); }
+
+HWY_INLINE void prefetch_line(std::intptr_t address) {
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
+}
+
 template <Index Bytes>
 HWY_INLINE void prefetch_bytes(const void* from, Index bytes_ahead) {
-  const Index address = reinterpret_cast<std::intptr_t>(from) + bytes_ahead;
-  WEFT_UNROLLED for (Index line = 0; line < Bytes; line += 64) {
-    __builtin_prefetch(reinterpret_cast<const void*>(address + line));  // NOLINT(performance-no-int-to-ptr)
-  }
+  WEFT_UNROLLED for (Index line = 0; line < Bytes; line += 64) prefetch_line(address_of(from) + bytes_ahead + line);
 }
 
 /// The first `count` lanes, and zeros after them.

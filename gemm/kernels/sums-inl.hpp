@@ -79,12 +79,12 @@ struct Sums {
   /// From (ar·br, ai·br) and (ar·bi, ai·bi) to the complex product. Conjugation only changes signs.
   HWY_INLINE void join_parts(const TileArgs<T>& args) {
     if constexpr (is_complex<T>) {
-      const auto sign = [](bool negative) HWY_ATTR { return hn::Set(D{}, negative ? R{-1} : R{1}); };
+      const auto sign = [](bool negative) HWY_ATTR { return hn::Set(D{}, negative ? -R{0} : R{0}); };
       const V by_real = hn::OddEven(sign(args.conjugate_a), sign(false));
       const V by_imaginary = hn::OddEven(sign(args.conjugate_b), sign(args.conjugate_a == args.conjugate_b));
       WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
         WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) {
-          at[0][j][v] = hn::MulAdd(by_real, at[0][j][v], hn::Mul(by_imaginary, hn::Reverse2(D{}, at[1][j][v])));
+          at[0][j][v] = hn::Add(hn::Xor(by_real, at[0][j][v]), hn::Xor(by_imaginary, hn::Reverse2(D{}, at[1][j][v])));
         }
       }
     }
@@ -93,6 +93,9 @@ struct Sums {
   HWY_INLINE void update(const TileArgs<T>& args, const Column<D, Vectors>& column, R* c) {
     const Index stride = args.c_stride * parts;
     const Factor<T, D> alpha(args.alpha);
+    if (is_complex<T> && equals(args.beta, 1) && equals(args.alpha, 1)) {
+      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return hn::Add(sum, column.load(old, v)); });
+    }
     if (equals(args.beta, 1)) {
       return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return alpha.times_plus(sum, column.load(old, v)); });
     }

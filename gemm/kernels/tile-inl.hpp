@@ -85,6 +85,13 @@ class Tile {
     WEFT_UNROLLED for (const R*& group : b_) group = opaque(group + b_step);
   }
 
+  /// At least once.
+  template <class Body>
+  static HWY_INLINE void repeat(Index count, Body body) {
+    do body();
+    while (--count != 0);
+  }
+
   HWY_INLINE void broadcast(const TileArgs<T>& args, const Column<D, Vectors>& column, R* c) {
     const Index a_step = args.a_step * parts;
     const Index b_step = args.b_step * parts;
@@ -92,7 +99,7 @@ class Tile {
       step([&](const R* a, int v) HWY_ATTR { return column.load(a, v); },
            [](const R* b, int part) HWY_ATTR { return hn::Set(D{}, b[part]); }, a_step, b_step);
     };
-    // A narrow vector takes too little of each line to outrun the hardware's own prefetching.
+    // Narrow tiles are for products in cache, where the registers that prefetching takes would cost time.
 const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args.prefetch : nullptr;
     if (HWY_UNLIKELY(ahead != nullptr)) {
       WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
@@ -100,25 +107,28 @@ const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args
         prefetch_bytes<Vectors * lanes_of<D> * bytes_of<R> + 1>(c, (ahead->c + j * args.c_stride) * bytes_of<T>);
       }
     }
-    Index remaining = args.depth;
+    if (HWY_UNLIKELY(ahead != nullptr) && ahead->b_columns != 0) {
+      WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
+        prefetch_bytes<1>(b_[0], (ahead->b_columns + j * args.b_stride) * bytes_of<T>);
+        prefetch_bytes<1>(b_[0], (ahead->b_columns + j * args.b_stride + args.depth - 1) * bytes_of<T>);
+      }
+    }
     if (HWY_LIKELY(ahead == nullptr || (ahead->a | ahead->b) == 0)) {
-      do one_k();
-      while (--remaining > 0);
+      repeat(args.depth, one_k);
     } else {
-      const Index b_pace = ahead->b_pace;
-      const R* const b = b_[0];
-      Index b_ahead = ahead->b;
+      const Index b_pace = ahead->b_pace * bytes_of<T>;
+      std::intptr_t next_b = address_of(b_[0]) + ahead->b * bytes_of<T>;
+      const auto one_k_fetching_b = [&]() HWY_ATTR {
+        prefetch_line(std::exchange(next_b, next_b + b_pace));
+        one_k();
+      };
       if (const Index a_ahead = ahead->a; a_ahead == 0) {
-        do {
-          prefetch<1>(b, std::exchange(b_ahead, b_ahead + b_pace));
-          one_k();
-        } while (--remaining > 0);
+        repeat(args.depth, one_k_fetching_b);
       } else {
-        do {
+        repeat(args.depth, [&]() HWY_ATTR {
           prefetch<Vectors>(a_, a_ahead);
-          prefetch<1>(b, std::exchange(b_ahead, b_ahead + b_pace));
-          one_k();
-        } while (--remaining > 0);
+          one_k_fetching_b();
+        });
       }
     }
     sums_.join_parts(args);
