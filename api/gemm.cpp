@@ -14,13 +14,15 @@ namespace {
 
 template <class T>
 View<T> view_of(const MatrixRef<T>& matrix) {
-  return {{matrix.data}, matrix.rows, matrix.cols, matrix.row_stride, matrix.col_stride, is_complex<std::remove_const_t<T>> && matrix.conjugated};
+  return {{matrix.data},     matrix.rows,       matrix.cols,
+          matrix.row_stride, matrix.col_stride, is_complex<std::remove_const_t<T>> && matrix.conjugated};
 }
 
 [[noreturn, gnu::cold]] void refuse(std::string_view why) { throw InputError("weft::gemm: {}", why); }
 
 [[noreturn, gnu::cold]] void refuse_shapes(std::array<Index, 6> sides) {
-  refuse(fmt::format("A is {}x{}, B is {}x{} and C is {}x{}; they must be MxK, KxN and MxN", sides[0], sides[1], sides[2], sides[3], sides[4], sides[5]));
+  refuse(fmt::format("A is {}x{}, B is {}x{} and C is {}x{}; they must be MxK, KxN and MxN", sides[0],
+                     sides[1], sides[2], sides[3], sides[4], sides[5]));
 }
 
 template <class T>
@@ -31,7 +33,8 @@ void check(const Product<T>& product) {
   }
   if (c.conjugated) refuse("C is conjugated; conjugate A and B instead");
   if (c.rows == 0 || c.cols == 0) return;
-  if (c.origin.base == nullptr || ((a.origin.base == nullptr || b.origin.base == nullptr) && product.shape().k > 0)) {
+  if (c.origin.base == nullptr ||
+      ((a.origin.base == nullptr || b.origin.base == nullptr) && product.shape().k > 0)) {
     refuse("a matrix has entries but no data; pass its address");
   }
   if ((c.row_stride == 0 && c.rows > 1) || (c.col_stride == 0 && c.cols > 1)) {
@@ -40,16 +43,19 @@ void check(const Product<T>& product) {
 }
 
 std::optional<Index> chosen(Index value, std::string_view name, Index most = max_extent) {
-  if (value < 0 || value > most) refuse(fmt::format("{} is {}; give 1 to {}, or 0 to leave it to weft", name, value, most));
+  if (value < 0 || value > most)
+    refuse(fmt::format("{} is {}; give 1 to {}, or 0 to leave it to weft", name, value, most));
   return value == 0 ? std::nullopt : std::optional(value);
 }
 
 bool steers_plan(const GemmOptions& options) {
-  return (options.mr | options.nr | options.kc | options.mc | options.nc | options.grid_rows | options.grid_cols) != 0;
+  return (options.mr | options.nr | options.kc | options.mc | options.nc | options.grid_rows |
+          options.grid_cols) != 0;
 }
 
 template <class T>
-void run_prepacked(const Product<T>& product, const Operand<T>& a, const Operand<T>& b, const GemmOptions& options) {
+void run_prepacked(const Product<T>& product, const Operand<T>& a, const Operand<T>& b,
+                   const GemmOptions& options) {
   const auto* packed_a = static_cast<const Prepacked<T>*>(a.packed);
   const auto* packed_b = static_cast<const Prepacked<T>*>(b.packed);
   if (steers_plan(options)) refuse("a packed operand fixes the plan; give no option but threads");
@@ -74,11 +80,14 @@ void run_planned(const Product<T>& product, const GemmOptions& options) {
   const auto rows = chosen(options.grid_rows, "grid_rows", max_grid_side);
   const auto cols = chosen(options.grid_cols, "grid_cols", max_grid_side);
   if (!rows && !cols) return multiply_planned(product, request, threads);
-  NativeRun<T>(product, host_kernel<T>(), {threads.value_or(default_threads()), GridShape{rows.value_or(1), cols.value_or(1)}, request})();
+  NativeRun<T>(
+      product, host_kernel<T>(),
+      {threads.value_or(default_threads()), GridShape{rows.value_or(1), cols.value_or(1)}, request})();
 }
 
 template <class T>
-[[gnu::noinline]] void check_and_run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c, const GemmOptions& options) {
+[[gnu::noinline]] void check_and_run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta,
+                                     const MatrixRef<T>& c, const GemmOptions& options) {
   const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
   check(product);
   if (a.packed != nullptr || b.packed != nullptr) return run_prepacked(product, a, b, options);
@@ -87,9 +96,11 @@ template <class T>
 
 /// A small product stays in registers from here to its tile.
 template <class T>
-void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c, const GemmOptions& options) {
+void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c,
+         const GemmOptions& options) {
   const Kernel<T>* const kernel = host_kernel_if_known<T>();
-  const bool plain = kernel != nullptr && a.packed == nullptr && b.packed == nullptr && !steers_plan(options) && options.threads >= 0;
+  const bool plain = kernel != nullptr && a.packed == nullptr && b.packed == nullptr &&
+                     !steers_plan(options) && options.threads >= 0;
   const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
   if (plain) check(product);
   if (plain && is_small(product)) return multiply_small(*kernel, product);
@@ -97,25 +108,40 @@ void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const Matrix
   check_and_run(alpha, a, b, beta, c, options);
 }
 
+/// Micro-panels would only keep a small matrix from the small products' path.
+template <class T>
+Packed<T> plain_copy(const View<const T>& view, Storage storage) {
+  auto memory = std::make_shared<const Pages>(view.rows * view.cols * bytes_of<T>);
+  MatrixRef<T> copied =
+      (storage == Storage::row_major ? row_major<T> : column_major<T>)(memory->template as<T>(), view.rows,
+                                                                       view.cols, 0);
+  copied.conjugated = view.conjugated;
+  copy(view, view_of(copied));
+  return {std::move(memory), nullptr, copied};
+}
+
 template <class T>
 Packed<T> pack(const MatrixRef<const T>& matrix, bool is_a, Storage c_storage) {
-  if (std::min(matrix.rows, matrix.cols) < 0 || (matrix.data == nullptr && matrix.rows != 0 && matrix.cols != 0)) {
+  if (std::min(matrix.rows, matrix.cols) < 0 ||
+      (matrix.data == nullptr && matrix.rows != 0 && matrix.cols != 0)) {
     throw InputError("weft::pack: the matrix has a negative size or no data; pass its address and sizes");
   }
   const View<const T> view = view_of(matrix);
-  auto packed = std::make_shared<const Prepacked<T>>(is_a ? view : view.transposed(), is_a, c_storage == Storage::row_major);
+  if (has_small_sides<T>({matrix.rows, matrix.cols, 1})) return plain_copy(view, c_storage);
+  const auto packed = std::make_shared<const Prepacked<T>>(is_a ? view : view.transposed(), is_a,
+                                                           c_storage == Storage::row_major);
   const T* const entries = packed->operand().view.origin.get();
-  return {std::move(packed), {entries, matrix.rows, matrix.cols, 0, 0}};
+  return {packed, packed.get(), {entries, matrix.rows, matrix.cols, 0, 0}};
 }
 
 }  // namespace
 
-#define WEFT_DEFINE(T)                                                                                     \
-  [[gnu::flatten]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c,              \
-            const GemmOptions& options) {                                                                  \
-    run(alpha, a, b, beta, c, options);                                                                    \
-  }                                                                                                        \
-  Packed<T> pack_a(const MatrixRef<const T>& a, Storage c_storage) { return pack(a, true, c_storage); }    \
+#define WEFT_DEFINE(T)                                                                                  \
+  [[gnu::flatten]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta,                 \
+                             const MatrixRef<T>& c, const GemmOptions& options) {                       \
+    run(alpha, a, b, beta, c, options);                                                                 \
+  }                                                                                                     \
+  Packed<T> pack_a(const MatrixRef<const T>& a, Storage c_storage) { return pack(a, true, c_storage); } \
   Packed<T> pack_b(const MatrixRef<const T>& b, Storage c_storage) { return pack(b, false, c_storage); }
 WEFT_FOR_EACH_ELEMENT(WEFT_DEFINE)
 

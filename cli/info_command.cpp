@@ -33,7 +33,8 @@ int describe_host(bool json) {
                            cache.ways, cache.line_bytes));
   }
   for (const Dtype& dtype : dtypes) {
-    const KernelTraits kernel = visit(dtype, []<class T>(T) { return KernelTraits(*supported_kernels<T>().front()); });
+    const KernelTraits kernel =
+        visit(dtype, []<class T>(T) { return KernelTraits(*supported_kernels<T>().front()); });
     const Blocking block = choose_packed_nest({max_extent, max_extent, max_extent}, {}, kernel, 1).block;
     report["block"][dtype.name] = describe(block);
     if (!json) print_line(dtype.name, to_text(block));

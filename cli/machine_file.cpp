@@ -110,7 +110,8 @@ Machine load_machine(const MachineOptions& options) {
   const toml::table table = parse_file(path);
   for (const auto& [key, value] : table) {
     if (lower_case(key.str()) != "format" || text_of(value) == std::to_string(format_version)) continue;
-    throw InputError("{}: format is '{}', and this weft reads format {}; use a newer weft", path.string(), text_of(value), format_version);
+    throw InputError("{}: format is '{}', and this weft reads format {}; use a newer weft", path.string(),
+                     text_of(value), format_version);
   }
   Machine machine;
   machine.name = path.stem().string();

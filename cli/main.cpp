@@ -24,7 +24,8 @@ namespace {
 constexpr int failed = 1;
 constexpr int bad_input = 2;
 
-CLI::Option* add_text(CLI::App& command, const char* name, std::string& value, const char* form, const char* help) {
+CLI::Option* add_text(CLI::App& command, const char* name, std::string& value, const char* form,
+                      const char* help) {
   const auto not_empty = [](const std::string& text) { return text.empty() ? "the value is empty" : ""; };
   return command.add_option(name, value, help)->type_name(form)->check(not_empty)->take_last();
 }
@@ -54,8 +55,10 @@ void add_product(CLI::App& command, Options& options) {
   command.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
   add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
   add_text(command, "--algorithm", options.algorithm, "NAME", "auto, or c for stationary C");
-  add_text(command, "--plan", options.plan, "KEY=VALUE,...",
-           "Any of order, forks, panel, lookahead, tile_m, tile_n, pack, form, transposed, split, buffered, edge")->join(',');
+  add_text(
+      command, "--plan", options.plan, "KEY=VALUE,...",
+      "Any of order, forks, panel, lookahead, tile_m, tile_n, pack, form, transposed, split, buffered, edge")
+      ->join(',');
 }
 
 /// CLI11 would only say that the word was not expected.
@@ -74,7 +77,8 @@ void refuse_extras(const CLI::App& app, const CLI::App& command) {
   }
   for (const CLI::App* other : app.get_subcommands({})) {
     if (other->get_option_no_throw(word) == nullptr) continue;
-    throw InputError("{} goes only after a command that takes it, such as 'weft {}'", word, other->get_name());
+    throw InputError("{} goes only after a command that takes it, such as 'weft {}'", word,
+                     other->get_name());
   }
   throw InputError("'{}' is unknown; did you mean '{}'?", word,
                    nearest(word, std::vector<std::string_view>(names.begin(), names.end())));
@@ -126,6 +130,7 @@ int complain(int status, std::string_view message) {
 
 int main(int argc, char** argv) {
   using namespace weft::cli;
+  setenv("HWLOC_PLUGINS_PATH", "", 0);  // they take milliseconds to load, and know nothing of caches
   try {
     const int status = dispatch(argc, argv);
     return std::fflush(stdout) == 0 ? status : complain(failed, "standard output could not be written");

@@ -67,7 +67,8 @@ bool read_rows(std::istream& file, bool swapped, const View<T>& view) {
       } else if constexpr (is_complex<T>) {
         block(i, j) = static_cast<T>(value);
       }
-      if constexpr (!std::is_same_v<Stored, T>) in_range = in_range && (!has_infinity(block(i, j)) || has_infinity(value));
+      if constexpr (!std::is_same_v<Stored, T>)
+        in_range = in_range && (!has_infinity(block(i, j)) || has_infinity(value));
     });
   });
   return in_range;

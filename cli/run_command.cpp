@@ -79,7 +79,7 @@ int run_product(const Options& options, Problem& problem) {
                        {"gflops", gflops},
                        {"kernel", kernel.name},
                        {"threads", planned.threads()},
-{"grid", to_text(native.grid.value_or(GridShape{}))},
+                       {"grid", to_text(native.grid.value_or(GridShape{}))},
                        {"block", describe(block)},
                        {"plan", describe_plan(plan)}});
     add_outcome(report, outcome);

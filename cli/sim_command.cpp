@@ -106,7 +106,10 @@ int sim_command(const Options& options) {
 
   Json report = describe(problem);
   report.update(describe_run(machine, dtype, dtype.flops(work), counters));
-  report.update(Json{{"algorithm", "c"}, {"block", describe(plan.nest.block)}, {"grid", to_text(plan.grid)}, {"plan", describe_plan(to_text(plan))}});
+  report.update(Json{{"algorithm", "c"},
+                     {"block", describe(plan.nest.block)},
+                     {"grid", to_text(plan.grid)},
+                     {"plan", describe_plan(to_text(plan))}});
   add_outcome(report, outcome);
   report["replay"] = replay_command(options, problem, plan);
   options.json ? print_json(report) : print_text(report, machine, problem, plan, outcome);

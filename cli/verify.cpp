@@ -127,7 +127,8 @@ class Checker {
     Sums<W> means = apply(matrix, weights);
     for (Index i = 0; i < matrix.rows; ++i) {
       // A finite complex entry's size can overflow, but its weighted value cannot.
-      if (is_finite(means.value[i])) means.size[i] = std::min(means.size[i], std::numeric_limits<double>::max());
+      if (is_finite(means.value[i]))
+        means.size[i] = std::min(means.size[i], std::numeric_limits<double>::max());
     }
     return means.size;
   }

@@ -12,7 +12,10 @@ namespace weft {
 
 template <class T>
 NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options)
-    : product_(product), kernel_(kernel), options_(options), threads_per_node_(std::max<Index>(options.threads / nodes(), 1)) {
+    : product_(product),
+      kernel_(kernel),
+      options_(options),
+      threads_per_node_(std::max<Index>(options.threads / nodes(), 1)) {
   const PlanRequest& request = options.request;
   const KernelTraits traits(kernel);
   const Shape shape = product.shape();
@@ -26,10 +29,13 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
     bytes_per_node_ = footprint(plan, shape.k, threads_per_node_, bytes_of<T>).total();
   } else {
     if (request.panel || request.lookahead || request.tile_m || request.tile_n) {
-      throw InputError("--plan panel, lookahead, tile_m and tile_n steer eSUMMA; add --grid RxC, or leave them out");
+      throw InputError(
+          "--plan panel, lookahead, tile_m and tile_n steer eSUMMA; add --grid RxC, or leave them out");
     }
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
-    const NativePlan plan = small_ ? small_plan(kernel, product) : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);
+    const NativePlan plan =
+        small_ ? small_plan(kernel, product)
+               : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);
     plan_ = plan;
     bytes_per_node_ = native_scratch_bytes(plan, shape, threads_per_node_, bytes_of<T>);
   }
@@ -47,14 +53,16 @@ const NestPlan& NativeRun<T>::nest() const {
 template <class T>
 Index NativeRun<T>::summation_depth() const {
   const auto* native = std::get_if<NativePlan>(&plan_);
-  return weft::summation_depth(product_.shape().k, nest().block.kc) + (native != nullptr ? native->split.k : 0);
+  return weft::summation_depth(product_.shape().k, nest().block.kc) +
+         (native != nullptr ? native->split.k : 0);
 }
 
 template <class T>
 void NativeRun<T>::operator()() const {
   if (small_) return multiply_small(kernel_, product_);
   if (const auto* native = std::get_if<NativePlan>(&plan_)) {
-    return multiply_native(NativeNode(thread_scratch(bytes_per_node_), threads_per_node_, options_.progress), *native, kernel_, product_);
+    return multiply_native(NativeNode(thread_scratch(bytes_per_node_), threads_per_node_, options_.progress),
+                           *native, kernel_, product_);
   }
   const Plan& plan = std::get<Plan>(plan_);
   ThreadGrid::run(plan.grid, threads_per_node_, bytes_per_node_, options_.progress, [&](ThreadGrid& grid) {

@@ -20,7 +20,9 @@ Shape largest_share(const GridShape& grid, const Shape& shape) {
 /// The kc nearest to `wanted` that divides a panel which the user has fixed.
 Index kc_within_panel(Index wanted, Index k, const PlanRequest& request) {
   if (request.kc || request.panel.value_or(k) >= k) return wanted;
-  const auto distance = [&](Index kc) { return std::abs(std::log(static_cast<double>(kc) / static_cast<double>(wanted))); };
+  const auto distance = [&](Index kc) {
+    return std::abs(std::log(static_cast<double>(kc) / static_cast<double>(wanted)));
+  };
   Index best = 1;
   for (Index small = 1; small * small <= *request.panel; ++small) {
     if (*request.panel % small != 0) continue;
@@ -30,8 +32,11 @@ Index kc_within_panel(Index wanted, Index k, const PlanRequest& request) {
 }
 
 void check_request(const PlanRequest& request) {
-  if (request.pack || request.form || request.transposed || request.buffered || request.split || request.edge) {
-    throw InputError("--plan pack, form, transposed, split, buffered and edge are for 'weft run' without --grid; leave them out");
+  if (request.pack || request.form || request.transposed || request.buffered || request.split ||
+      request.edge) {
+    throw InputError(
+        "--plan pack, form, transposed, split, buffered and edge are for 'weft run' without --grid; leave "
+        "them out");
   }
 }
 
@@ -75,10 +80,14 @@ class MachinePlanner {
               .lookahead = lookahead_,
               .tile_m = std::min(request_.tile_m.value_or(tile_m), share_.m),
               .tile_n = std::min(request_.tile_n.value_or(tile_n), share_.n)};
-    const Index rows = std::min(most_block_rows_, analytical_rows(std::clamp<Index>(share_.k, 1, kc_), {machine_.local.bytes, machine_.local.ways}, element_bytes_));
+    const Index rows = std::min(most_block_rows_,
+                                analytical_rows(std::clamp<Index>(share_.k, 1, kc_),
+                                                {machine_.local.bytes, machine_.local.ways}, element_bytes_));
     // A loop that is asked to fork needs a trip for each core.
     const auto step = [&](Index extent, Index unit, bool forked) {
-      return even_step(extent, forked ? std::min(rows, round_up(ceil_div(extent, machine_.cores_per_node), unit)) : rows, unit);
+      return even_step(
+          extent, forked ? std::min(rows, round_up(ceil_div(extent, machine_.cores_per_node), unit)) : rows,
+          unit);
     };
     const Forks asked = request_.forks.value_or(Forks{});
     plan.nest.block = {tile_.mr, tile_.nr, kc_, request_.mc.value_or(step(plan.tile_m, tile_.mr, asked.ic)),
@@ -162,7 +171,8 @@ class MachinePlanner {
     throw InputError(
         "the plan does not fit a node: {} B for a {}x{} tile of C + {} B for {} pair(s) of panels {} deep + "
         "{} B "
-        "of packed blocks = {} B, but local.size is {} B; lower kc, mc, nc, panel, lookahead, tile_m or tile_n, or "
+        "of packed blocks = {} B, but local.size is {} B; lower kc, mc, nc, panel, lookahead, tile_m or "
+        "tile_n, or "
         "raise "
         "local.size",
         need.c_tile, plan.tile_m, plan.tile_n, need.panels, plan.lookahead + 1,
@@ -198,7 +208,8 @@ Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& s
   return plan;
 }
 
-Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel, const Shape& shape, const PlanRequest& request) {
+Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel,
+                      const Shape& shape, const PlanRequest& request) {
   check_request(request);
   Shape held = largest_share(grid, shape);
   held.m = std::min(held.m, request.tile_m.value_or(held.m));

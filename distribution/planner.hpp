@@ -10,6 +10,7 @@ namespace weft {
 Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& shape,
                       const PlanRequest& request);
 
-Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel, const Shape& shape, const PlanRequest& request);
+Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel,
+                      const Shape& shape, const PlanRequest& request);
 
 }  // namespace weft

@@ -10,17 +10,15 @@ namespace weft {
 
 /// The second and first loops: one block of A times one block of B.
 template <class T, Team N, class Micro>
-[[gnu::flatten]] void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel, const Panels<T>& a,
-                  const Panels<T>& b, const View<T>& c) {
+[[gnu::flatten]] void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel,
+                                   const Panels<T>& a, const Panels<T>& b, const View<T>& c) {
   node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
     jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {
       const auto a_panel = a.at(ir.begin);
       const auto b_panel = b.at(jr.begin);
       const auto c_tile = c.at(ir.begin, jr.begin);
-      core.perform(TileWork{micro_kernel.shape(ir.size, jr.size),
-                            micro_kernel.reads_c(),
-                            a_panel.region(ir.size * a.depth),
-                            b_panel.region(jr.size * a.depth),
+      core.perform(TileWork{micro_kernel.shape(ir.size, jr.size), micro_kernel.reads_c(),
+                            a_panel.region(ir.size * a.depth), b_panel.region(jr.size * a.depth),
                             c_tile.region(ir.size * jr.size)},
                    [&] { micro_kernel(a_panel.get(), b_panel.get(), c_tile.get(), ir.size, jr.size); });
     });

@@ -14,12 +14,13 @@ namespace {
 
 /// Packs one vector's rows of A at a time, and leaves B where it is.
 template <class T>
-[[gnu::noinline]] void multiply_on_stack(const Kernel<T>& kernel, const Product<T>& product, const PlanRequest& request) {
+[[gnu::noinline]] void multiply_on_stack(const Kernel<T>& kernel, const Product<T>& product,
+                                         const PlanRequest& request) {
   alignas(buffer_alignment) std::array<std::byte, 32 << 10> storage;
   const Index deepest = std::ssize(storage) / (kernel.lanes * bytes_of<T>);
   NativePlan plan;
-  plan.nest.block = {kernel.lanes, kernel.broadcast.max_cols(kernel.lanes), std::min(request.kc.value_or(deepest), deepest),
-                     kernel.lanes, max_extent};
+  plan.nest.block = {kernel.lanes, kernel.broadcast.max_cols(kernel.lanes),
+                     std::min(request.kc.value_or(deepest), deepest), kernel.lanes, max_extent};
   plan.nest.pack.b = false;
   multiply_native(NativeNode(storage, 1), plan, kernel, product);
 }
@@ -32,8 +33,9 @@ const Kernel<T>& find_host_kernel() {
   for (const Kernel<T>* kernel : kernels) {
     if (kernel->name == name) return *kernel;
   }
-  std::fprintf(stderr, "weft: WEFT_KERNEL names no kernel that this CPU runs, so %s is used; 'weft info' lists them\n",
-               kernels.front()->name.data());
+  std::fprintf(
+      stderr, "weft: WEFT_KERNEL names no kernel that this CPU runs, so %s is used; 'weft info' lists them\n",
+      kernels.front()->name.data());
   return *kernels.front();
 }
 
@@ -49,8 +51,9 @@ template <class T>
 void multiply_planned(const Product<T>& product, const PlanRequest& request, std::optional<Index> threads) {
   const Kernel<T>& kernel = host_kernel<T>();
   if (is_small(product) && request == PlanRequest{}) return multiply_small(kernel, product);
-  if (is_small(product.transposed()) && request == PlanRequest{}) return multiply_small(kernel, product.transposed());
-  static const KernelTraits traits(kernel);
+  if (is_small(product.transposed()) && request == PlanRequest{})
+    return multiply_small(kernel, product.transposed());
+  const KernelTraits& traits = host_traits<T>();
   const Shape shape = product.shape();
   try {
     const ThreadLease lease(estimated_cycles(shape, traits), threads);
@@ -62,7 +65,7 @@ void multiply_planned(const Product<T>& product, const PlanRequest& request, std
   }
 }
 
-#define WEFT_INSTANTIATE(T)                            \
+#define WEFT_INSTANTIATE(T)                \
   template const Kernel<T>& host_kernel(); \
   template void multiply_planned(const Product<T>&, const PlanRequest&, std::optional<Index>);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)

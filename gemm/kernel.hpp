@@ -12,8 +12,8 @@
 
 namespace weft {
 
-/// What the tiles of one block have in common. Strides are in elements, and C's rows are adjacent. A broadcast
-/// tile needs an `a_stride` of 1, and a dot tile needs steps of 1.
+/// What the tiles of one block have in common. Strides are in elements, and C's rows are adjacent. A
+/// broadcast tile needs an `a_stride` of 1, and a dot tile needs steps of 1.
 template <class T>
 struct TileArgs {
   Index depth;
@@ -30,7 +30,8 @@ struct TileArgs {
 };
 
 /// c ← fma(alpha, a·b, beta·c) on rows × cols entries, for a depth of at least 1. A broadcast tile sums each
-/// from zero in ascending k. It touches nothing outside the three matrices, and does not read c if beta is zero.
+/// from zero in ascending k. It touches nothing outside the three matrices, and does not read c if beta is
+/// zero.
 template <class T>
 using TileFunction = void (*)(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index cols);
 
@@ -50,7 +51,8 @@ using PackFunction = void (*)(const PackArgs& args, const T* from, T* to);
 
 /// Packs one micro-panel from contiguous rows that are in cache. `step` is a whole number of vectors.
 template <class T>
-using TransposeFunction = void (*)(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step);
+using TransposeFunction = void (*)(const T* from, Index row_stride, Index rows, Index depth, T* to,
+                                   Index step);
 
 inline constexpr Index max_tile_rows = 64;
 inline constexpr Index max_tile_cols = 16;
@@ -81,7 +83,8 @@ struct Kernel {
   Tiles<T> broadcast;
   Tiles<T> dot;
   PackFunction<T> pack = nullptr;
-  bool only_own_panels = false;  ///< it has only broadcast tiles, for packed panels of exactly the best widths
+  bool only_own_panels =
+      false;  ///< it has only broadcast tiles, for packed panels of exactly the best widths
 
   const Tiles<T>& tiles(TileForm form) const { return form == TileForm::dot ? dot : broadcast; }
 };

@@ -12,9 +12,10 @@ namespace weft {
 /// For tiles that fit the registers, of a C whose rows are adjacent.
 template <class T>
 struct RegisterKernel {
-  RegisterKernel(const Tiles<T>& all, T alpha, const Panels<T>& a, const Panels<T>& b, T beta, Index c_stride, const Prefetch* prefetch = nullptr)
-      : tiles(all),
-        args{a.depth, a.step, a.row_stride, b.step, b.row_stride, c_stride, alpha, beta, a.conjugated, b.conjugated, prefetch} {}
+  RegisterKernel(const Tiles<T>& all, T alpha, const Panels<T>& a, const Panels<T>& b, T beta, Index c_stride,
+                 const Prefetch* prefetch = nullptr)
+      : tiles(all), args{a.depth, a.step, a.row_stride, b.step,       b.row_stride, c_stride,
+                         alpha,   beta,   a.conjugated, b.conjugated, prefetch} {}
 
   bool reads_c() const { return args.beta != T{0}; }
   bool fits(Index rows, Index cols) const { return rows <= tiles.best.mr && cols <= tiles.max_cols(rows); }
@@ -34,15 +35,18 @@ class MicroKernel {
  public:
   /// `mirrored` says that the loops are running on the transposed product. It is undone here, so that the
   /// order of the loops never changes which way the vectors run.
-  MicroKernel(const Kernel<T>& kernel, const NestPlan& plan, bool mirrored, T alpha, const Panels<T>& a, const Panels<T>& b, T beta,
-              const View<T>& c)
-      : registers_(kernel.tiles(plan.form), alpha, mirrored ? b : a, mirrored ? a : b, beta, mirrored ? c.row_stride : c.col_stride, plan.prefetch.on ? &plan.prefetch : nullptr),
+  MicroKernel(const Kernel<T>& kernel, const NestPlan& plan, bool mirrored, T alpha, const Panels<T>& a,
+              const Panels<T>& b, T beta, const View<T>& c)
+      : registers_(kernel.tiles(plan.form), alpha, mirrored ? b : a, mirrored ? a : b, beta,
+                   mirrored ? c.row_stride : c.col_stride, plan.prefetch.on ? &plan.prefetch : nullptr),
         c_row_stride_(mirrored ? c.col_stride : c.row_stride),
         least_rows_(plan.prefetch.on && plan.form == TileForm::broadcast ? kernel.lanes : 0),
         mirrored_(mirrored) {}
 
   bool reads_c() const { return registers_.reads_c(); }
-  Shape shape(Index rows, Index cols) const { return mirrored_ ? registers_.shape(cols, rows) : registers_.shape(rows, cols); }
+  Shape shape(Index rows, Index cols) const {
+    return mirrored_ ? registers_.shape(cols, rows) : registers_.shape(rows, cols);
+  }
 
   void operator()(const T* a, const T* b, T* c, Index rows, Index cols) const {
     if (mirrored_) {

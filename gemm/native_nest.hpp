@@ -11,10 +11,12 @@ namespace weft {
 
 /// Fills in what `request` leaves open. `part` is the largest piece of the product that one nest gets, and
 /// `threads` how many work on it.
-NestPlan choose_nest(const ProductLayout& layout, const Shape& part, TileForm form, const PlanRequest& request,
-                     const KernelTraits& kernel, Index threads, const HostCaches& caches = host_caches());
+NestPlan choose_nest(const ProductLayout& layout, const Shape& part, TileForm form,
+                     const PlanRequest& request, const KernelTraits& kernel, Index threads,
+                     const HostCaches& caches = host_caches());
 
 /// The same, for operands that must both be packed.
-NestPlan choose_packed_nest(const Shape& shape, const PlanRequest& request, const KernelTraits& kernel, Index threads);
+NestPlan choose_packed_nest(const Shape& shape, const PlanRequest& request, const KernelTraits& kernel,
+                            Index threads);
 
 }  // namespace weft

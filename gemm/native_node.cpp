@@ -40,7 +40,8 @@ void NativeNode::fork_join(Index extent, Index step, const void* body, ErasedBod
       fesetmode(&own);
     }
   }
-  if (const auto lost = Clock::now() - forked - alone; lost > std::chrono::microseconds(200)) report_stall(lost);
+  if (const auto lost = Clock::now() - forked - alone; lost > std::chrono::microseconds(200))
+    report_stall(lost);
 }
 
 }  // namespace weft

@@ -11,12 +11,12 @@ namespace weft {
 namespace {
 
 // Rough costs, in cycles. They only rank a few very different ways of doing one product.
-constexpr double fma_cycles = 0.5;           // for a vector
+constexpr double fma_cycles = 0.5;  // for a vector
 constexpr double fma_latency_cycles = 4;
 constexpr double transpose_cycles = 3;       // to pack a vector across its strides
-constexpr double line_cycles = 5;            // to wait for a vector that is not in cache
-constexpr double edge_cycles = 1000;  // to plan and start the edge as a product of its own
-constexpr double update_cycles = 1.5;  // to add a vector to C
+constexpr double line_cycles = 2.5;          // to wait for a vector that is not in cache
+constexpr double edge_cycles = 1000;         // to plan and start the edge as a product of its own
+constexpr double update_cycles = 1.5;        // to add a vector to C
 constexpr double partial_update_cycles = 4;  // or part of one
 constexpr double reduce_cycles = 9;          // to sum the lanes of a dot tile's entry
 constexpr double cycles_per_thread = 15000;  // a fork and a join take about a fifth of this
@@ -27,10 +27,13 @@ constexpr Index most_entries_for_k_split = Index{128} * 128;
 
 double real(Index value) { return static_cast<double>(value); }
 
-double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& kernel, const HostCaches& caches) {
+double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& kernel,
+               const HostCaches& caches) {
   const auto [m, n, k] = layout.shape;
   const double fma = fma_cycles * real(kernel.parts);
-  const auto is_cached = [&](Index rows) { return real(rows) * real(k) * real(kernel.element_bytes) <= real(caches.l2.bytes); };
+  const auto is_cached = [&](Index rows) {
+    return real(rows) * real(k) * real(kernel.element_bytes) <= real(caches.l2.bytes);
+  };
   const auto vectors = [&](Index rows) { return real(rows) * real(k) / real(kernel.lanes); };
   const auto packing = [&](Index rows) {
     // Rows too few for a vector are moved an element at a time.
@@ -38,16 +41,22 @@ double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& k
     return moves + (is_cached(rows) ? 0 : vectors(rows) * line_cycles);
   };
   const double c_vectors = real(ceil_div(m, kernel.lanes)) * real(n);
-  const double buffering = layout.c.across == 1 ? 0 : 1.5 * transpose_cycles * (c_vectors + real(m) * real(ceil_div(n, kernel.lanes)));
+  const double buffering =
+      layout.c.across == 1 ? 0
+                           : 1.5 * transpose_cycles * (c_vectors + real(m) * real(ceil_div(n, kernel.lanes)));
   if (form == TileForm::dot) {
     // Its loads are whole vectors, and mostly straddle cache lines.
     const double products = 1.7 * fma * real(ceil_div(k, kernel.lanes)) + reduce_cycles;
-    return real(m) * real(n) * products + buffering + (layout.a.along == 1 ? 0 : packing(m)) + (layout.b.along == 1 ? 0 : packing(n));
+    return real(m) * real(n) * products + buffering + (layout.a.along == 1 ? 0 : packing(m)) +
+           (layout.b.along == 1 ? 0 : packing(n));
   }
-  const double products = real(k) * std::max(fma * real(ceil_div(m, kernel.lanes)) * real(n), fma_latency_cycles);
-  const bool b_straggles = layout.b.along != 1 && n > m && !is_cached(n);  // a few entries of each line at a time
+  const double products =
+      real(k) * std::max(fma * real(ceil_div(m, kernel.lanes)) * real(n), fma_latency_cycles);
+  const bool b_straggles =
+      layout.b.along != 1 && n > m && !is_cached(n);  // a few entries of each line at a time
   const double updates = c_vectors * (m < kernel.lanes ? partial_update_cycles : update_cycles);
-  return products + updates + buffering + (layout.a.across == 1 ? 0 : packing(m)) + (b_straggles ? vectors(n) * line_cycles / 2 : 0);
+  return products + updates + buffering + (layout.a.across == 1 ? 0 : packing(m)) +
+         (b_straggles ? vectors(n) * line_cycles : 0);
 }
 
 struct Way {
@@ -57,11 +66,13 @@ struct Way {
 };
 
 /// The cheapest that `request` allows.
-Way cheapest_way(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel, const HostCaches& caches) {
+Way cheapest_way(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel,
+                 const HostCaches& caches) {
   Way best{false, TileForm::broadcast, std::numeric_limits<double>::infinity()};
   for (const bool transposed : {false, true}) {
     for (const TileForm form : {TileForm::broadcast, TileForm::dot}) {
-      if (request.transposed.value_or(transposed) != transposed || request.form.value_or(form) != form) continue;
+      if (request.transposed.value_or(transposed) != transposed || request.form.value_or(form) != form)
+        continue;
       const ProductLayout oriented = transposed ? layout.transposed() : layout;
       // Buffering also cuts a product into blocks that each pack for themselves, so it must clearly pay.
       const double cycles = cost_of(oriented, form, kernel, caches) * (oriented.c.across == 1 ? 1 : 1.04);
@@ -72,12 +83,14 @@ Way cheapest_way(const ProductLayout& layout, const PlanRequest& request, const 
 }
 
 /// The edge's rows and way, if it has one. Only a cached B is worth reading twice.
-EdgePlan choose_edge(const ProductLayout& layout, const Way& way, std::optional<Index> asked, const KernelTraits& kernel, const HostCaches& caches) {
+EdgePlan choose_edge(const ProductLayout& layout, const Way& way, std::optional<Index> asked,
+                     const KernelTraits& kernel, const HostCaches& caches) {
   const auto [m, n, k] = layout.shape;
   const Index rows = std::min(asked.value_or(m & (kernel.lanes - 1)), m);
   const double saving = fma_cycles * real(kernel.parts) * real(n) * real(k);
-  const bool promising = way.form == TileForm::broadcast && layout.c.across == 1 && m > rows && 2 * rows <= kernel.lanes &&
-                         saving > way.cycles / 25 + edge_cycles && n * k * kernel.element_bytes <= caches.l2.bytes / 2;
+  const bool promising = way.form == TileForm::broadcast && layout.c.across == 1 && m > rows &&
+                         2 * rows <= kernel.lanes && saving > way.cycles / 25 + edge_cycles &&
+                         n * k * kernel.element_bytes <= caches.l2.bytes / 2;
   if (rows == 0 || !(asked || promising)) return {};
   ProductLayout edge = layout;
   edge.shape.m = rows;
@@ -91,7 +104,8 @@ EdgePlan choose_edge(const ProductLayout& layout, const Way& way, std::optional<
 /// A C of few tiles cannot keep many cores busy, so a long k is cut instead.
 Index parts_of_k(const Shape& shape) {
   if (shape.m * shape.n > most_entries_for_k_split || shape.k < 2 * least_k_part) return 1;
-  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::min(shape.k / least_k_part, most_k_parts))));
+  return static_cast<Index>(
+      std::bit_floor(static_cast<std::uint64_t>(std::min(shape.k / least_k_part, most_k_parts))));
 }
 
 /// One block of C for each thread, as square as whole vectors allow: each packs its own rows and columns.
@@ -115,7 +129,8 @@ Shape blocks_for(const Shape& shape, Index threads, const KernelTraits& kernel) 
   return best;
 }
 
-Shape choose_split(const Shape& shape, bool buffered, const PlanRequest& request, const KernelTraits& kernel, Index threads, const HostCaches& caches) {
+Shape choose_split(const Shape& shape, bool buffered, const PlanRequest& request, const KernelTraits& kernel,
+                   Index threads, const HostCaches& caches) {
   if (const Index parts = parts_of_k(shape); parts > 1 && !request.kc && !request.forks) return {1, 1, parts};
   Shape split = threads > 1 && !request.forks ? blocks_for(shape, threads, kernel) : Shape{1, 1, 1};
   if (!buffered || shape.m == 0 || shape.n == 0) return split;
@@ -136,12 +151,16 @@ void check(const NativePlan& plan, const ProductLayout& layout, const KernelTrai
   const NestPlan& nest = plan.nest;
   const bool dot = nest.form == TileForm::dot;
   if (kernel.only_own_panels && (dot || nest.pack != Packing{} || plan.edge.rows > 0)) {
-    throw InputError("this kernel takes only packed operands and broadcast tiles; leave pack, form and edge out of --plan");
+    throw InputError(
+        "this kernel takes only packed operands and broadcast tiles; leave pack, form and edge out of "
+        "--plan");
   }
   const bool a_needs_packing = (dot ? layout.a.along : layout.a.across) != 1;
   const bool b_needs_packing = dot && layout.b.along != 1;
   if ((a_needs_packing && !nest.pack.a) || (b_needs_packing && !nest.pack.b)) {
-    throw InputError("--plan pack leaves an operand in place that is not contiguous along the tile's vectors; use pack=a+b");
+    throw InputError(
+        "--plan pack leaves an operand in place that is not contiguous along the tile's vectors; use "
+        "pack=a+b");
   }
 }
 
@@ -152,7 +171,9 @@ double estimated_cycles(const Shape& shape, const KernelTraits& kernel) {
   return shape.multiply_adds() / real(kernel.lanes) * fma_cycles * real(kernel.parts) + vectors;
 }
 
-Index useful_threads(double cycles) { return static_cast<Index>(std::clamp(cycles / cycles_per_thread, 1.0, real(max_threads))); }
+Index useful_threads(double cycles) {
+  return static_cast<Index>(std::clamp(cycles / cycles_per_thread, 1.0, real(max_threads)));
+}
 
 Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes) {
   const auto part = [](Index extent, Index parts, Index unit) {
@@ -162,28 +183,34 @@ Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes) 
   return {part(shape.m, split.m, line), part(shape.n, split.n, 1), part(shape.k, split.k, line)};
 }
 
-NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel,
-                              Index threads, const HostCaches& caches) {
-  // An explicit kc pins the order of summation: no dot tile, no edge and no split of k, unless they are named.
+NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request,
+                              const KernelTraits& kernel, Index threads, const HostCaches& caches) {
+  // An explicit kc pins the order of summation: no dot tile, no edge and no split of k, unless they are
+  // named.
   const bool steered = request.kc || request.mr || request.nr || request.pack || kernel.only_own_panels;
-  const Way way = steered ? Way{request.transposed.value_or(layout.c.across != 1 && layout.c.along == 1), request.form.value_or(TileForm::broadcast), 0}
+  const Way way = steered ? Way{request.transposed.value_or(layout.c.across != 1 && layout.c.along == 1),
+                                request.form.value_or(TileForm::broadcast), 0}
                           : cheapest_way(layout, request, kernel, caches);
   const ProductLayout oriented = way.transposed ? layout.transposed() : layout;
   NativePlan plan;
   plan.transposed = way.transposed;
   plan.buffered = request.buffered.value_or(oriented.c.across != 1);
-  plan.split = request.split ? *request.split : choose_split(oriented.shape, plan.buffered, request, kernel, threads, caches);
-  if (request.edge || (!steered && plan.split.k == 1)) plan.edge = choose_edge(oriented, way, request.edge, kernel, caches);
+  plan.split = request.split ? *request.split
+                             : choose_split(oriented.shape, plan.buffered, request, kernel, threads, caches);
+  if (request.edge || (!steered && plan.split.k == 1))
+    plan.edge = choose_edge(oriented, way, request.edge, kernel, caches);
 
   Shape part = largest_part(plan.split, oriented.shape, kernel.element_bytes);
   const Index team = plan.split == Shape{1, 1, 1} ? threads : 1;
   part.m = std::min(part.m, oriented.shape.m - plan.edge.rows);
-  plan.nest = choose_nest(as_buffered(oriented, plan.buffered), part, way.form, request, kernel, team, caches);
+  plan.nest =
+      choose_nest(as_buffered(oriented, plan.buffered), part, way.form, request, kernel, team, caches);
   if (EdgePlan& edge = plan.edge; edge.rows > 0) {
     ProductLayout rows = oriented;
     rows.shape.m = edge.rows;
     const Shape edge_part{edge.rows, part.n, rows.shape.k};
-    edge.nest = edge.transposed ? choose_nest(as_buffered(rows.transposed(), true), edge_part.transposed(), edge.nest.form, {}, kernel, 1, caches)
+    edge.nest = edge.transposed ? choose_nest(as_buffered(rows.transposed(), true), edge_part.transposed(),
+                                              edge.nest.form, {}, kernel, 1, caches)
                                 : choose_nest(rows, edge_part, edge.nest.form, {}, kernel, 1, caches);
   }
   check(plan, oriented, kernel);

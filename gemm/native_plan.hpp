@@ -16,9 +16,11 @@ double estimated_cycles(const Shape& shape, const KernelTraits& kernel);
 /// The most threads that would each have enough to do.
 Index useful_threads(double cycles);
 
-/// Fills in what `request` leaves open. Throws InputError if the kernel or the layout cannot do what it fixes.
-NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request, const KernelTraits& kernel,
-                              Index threads, const HostCaches& caches = host_caches());
+/// Fills in what `request` leaves open. Throws InputError if the kernel or the layout cannot do what it
+/// fixes.
+NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request,
+                              const KernelTraits& kernel, Index threads,
+                              const HostCaches& caches = host_caches());
 
 /// The largest of the parts that `split` cuts `shape` into. They start on cache lines where they can.
 Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes);

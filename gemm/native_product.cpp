@@ -8,7 +8,9 @@
 namespace weft {
 namespace {
 
-Index buffer_stride(Index rows, Index element_bytes) { return round_up(rows, buffer_alignment / element_bytes); }
+Index buffer_stride(Index rows, Index element_bytes) {
+  return round_up(rows, buffer_alignment / element_bytes);
+}
 
 template <class T>
 View<T> take_buffer(NativeNode& node, Index rows, Index cols) {
@@ -19,13 +21,17 @@ View<T> take_buffer(NativeNode& node, Index rows, Index cols) {
 /// `copy`, with the kernel's vectors if `to` is contiguous one way or the other.
 template <class T>
 void copy_quickly(const Kernel<T>& kernel, const View<T>& from, const View<T>& to) {
-  if (to.row_stride != 1) return to.col_stride == 1 ? copy_quickly(kernel, from.transposed(), to.transposed()) : copy(from, to);
-  kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, from.rows, to.col_stride, 0}, from.origin.get(), to.origin.get());
+  if (to.row_stride != 1)
+    return to.col_stride == 1 ? copy_quickly(kernel, from.transposed(), to.transposed()) : copy(from, to);
+  kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, from.rows, to.col_stride, 0},
+              from.origin.get(), to.origin.get());
 }
 
 template <class T>
-void multiply_directly(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& part) {
-  multiply(node, nest, kernel, part.alpha, Whole<T>{part.a}, Whole<T>{part.b.transposed()}, part.beta, part.c);
+void multiply_directly(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel,
+                       const Product<T>& part) {
+  multiply(node, nest, kernel, part.alpha, Whole<T>{part.a}, Whole<T>{part.b.transposed()}, part.beta,
+           part.c);
 }
 
 /// Works on a copy of C whose rows are adjacent. The bits are the same.
@@ -37,15 +43,18 @@ void multiply_buffered(NativeNode node, const NestPlan& nest, const Kernel<T>& k
   copy_quickly(kernel, block.c, c);
 }
 
-/// Sums each part of k in scratch of its own, then adds those up in order: the bits follow from the split alone.
+/// Sums each part of k in scratch of its own, then adds those up in order: the bits follow from the split
+/// alone.
 template <class T>
-void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& block, Index k_step) {
+void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& block,
+                    Index k_step) {
   const Shape shape = block.shape();
   const Index parts = ceil_div(shape.k, k_step);
   const View<T> sums = take_buffer<T>(node, shape.m, shape.n * parts);
   node.loop(shape.k, k_step, true, [&](NativeNode core, Range depth) {
     const View<T> own = sums.block({0, shape.m}, {depth.begin / k_step * shape.n, shape.n});
-    multiply_directly<T>(core, nest, kernel, {1, block.a.block({0, shape.m}, depth), block.b.block(depth, {0, shape.n}), 0, own});
+    multiply_directly<T>(core, nest, kernel,
+                         {1, block.a.block({0, shape.m}, depth), block.b.block(depth, {0, shape.n}), 0, own});
   });
   for (Index col = shape.n; col < sums.cols; ++col) {
     T* const total = &sums(0, col % shape.n);
@@ -63,12 +72,15 @@ void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kern
 template <class T>
 Product<T> block_of(const Product<T>& whole, Range rows, Range cols) {
   const Range depth{0, whole.a.cols};
-  return {whole.alpha, whole.a.block(rows, depth), whole.b.block(depth, cols), whole.beta, whole.c.block(rows, cols)};
+  return {whole.alpha, whole.a.block(rows, depth), whole.b.block(depth, cols), whole.beta,
+          whole.c.block(rows, cols)};
 }
 
 /// `part` of a product, of which `depths` are summed side by side.
-Index part_bytes(const NestPlan& nest, const Shape& part, bool buffered, Index depths, Index team, Index element_bytes) {
-  const Index buffer = buffered || depths > 1 ? buffer_stride(part.m, element_bytes) * part.n * depths * element_bytes : 0;
+Index part_bytes(const NestPlan& nest, const Shape& part, bool buffered, Index depths, Index team,
+                 Index element_bytes) {
+  const Index buffer =
+      buffered || depths > 1 ? buffer_stride(part.m, element_bytes) * part.n * depths * element_bytes : 0;
   return buffer + (depths > 1 ? std::min(team, depths) * packing_bytes(nest, part, 1, element_bytes)
                               : packing_bytes(nest, part, team, element_bytes));
 }
@@ -79,18 +91,21 @@ Index native_scratch_bytes(const NativePlan& plan, const Shape& shape, Index thr
   const Shape whole = plan.transposed ? shape.transposed() : shape;
   if (whole.multiply_adds() == 0) return 0;
   const Shape part = largest_part(plan.split, whole, element_bytes);
-  const Index blocks = plan.split.m * plan.split.n == 1 ? 1 : ceil_div(whole.m, part.m) * ceil_div(whole.n, part.n);
+  const Index blocks =
+      plan.split.m * plan.split.n == 1 ? 1 : ceil_div(whole.m, part.m) * ceil_div(whole.n, part.n);
   const Index depths = plan.split.k == 1 ? 1 : ceil_div(whole.k, part.k);
   Index bytes = part_bytes(plan.nest, part, plan.buffered, depths, blocks > 1 ? 1 : threads, element_bytes);
   if (const EdgePlan& edge = plan.edge; edge.rows > 0) {
     const Shape rows{edge.rows, part.n, whole.k};
-    bytes = std::max(bytes, part_bytes(edge.nest, edge.transposed ? rows.transposed() : rows, edge.transposed, 1, 1, element_bytes));
+    bytes = std::max(bytes, part_bytes(edge.nest, edge.transposed ? rows.transposed() : rows, edge.transposed,
+                                       1, 1, element_bytes));
   }
   return std::min(threads, blocks) * bytes;
 }
 
 template <class T>
-void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& kernel, const Product<T>& product) {
+void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& kernel,
+                     const Product<T>& product) {
   const Product<T> whole = plan.transposed ? product.transposed() : product;
   const Shape shape = whole.shape();
   if (shape.multiply_adds() == 0) return multiply_directly(node, plan.nest, kernel, whole);
@@ -105,7 +120,8 @@ void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& k
       if (part.k < shape.k) {
         multiply_split(team, plan.nest, kernel, block, part.k);
       } else {
-        plan.buffered ? multiply_buffered(team, plan.nest, kernel, block) : multiply_directly(team, plan.nest, kernel, block);
+        plan.buffered ? multiply_buffered(team, plan.nest, kernel, block)
+                      : multiply_directly(team, plan.nest, kernel, block);
       }
     }
     if (edge_begin == rows.end()) return;
@@ -115,7 +131,8 @@ void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& k
   });
 }
 
-#define WEFT_INSTANTIATE(T) template void multiply_native(NativeNode, const NativePlan&, const Kernel<T>&, const Product<T>&);
+#define WEFT_INSTANTIATE(T) \
+  template void multiply_native(NativeNode, const NativePlan&, const Kernel<T>&, const Product<T>&);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 
 }  // namespace weft

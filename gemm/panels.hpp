@@ -48,7 +48,8 @@ struct Panels {
   Address<const T> at(Index row) const { return origin + row * offset_per_row; }
 };
 
-/// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as `node`.
+/// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as
+/// `node`.
 template <class T, Node N, class Operand>
 Panels<T> pack_block(N& node, const Kernel<T>& kernel, const Operand& operand, Range rows, Range depth,
                      Index tile_side, bool fork) {

@@ -11,8 +11,8 @@ namespace weft {
 template <class T>
 class Prepacked {
  public:
-  /// `operand` is A, or B's transpose. `is_a` says which, and `transposed` that products will run as Cᵀ = BᵀAᵀ:
-  /// together they decide whether its micro-panels are mr or nr wide.
+  /// `operand` is A, or B's transpose. `is_a` says which, and `transposed` that products will run as Cᵀ =
+  /// BᵀAᵀ: together they decide whether its micro-panels are mr or nr wide.
   Prepacked(const View<const T>& operand, bool is_a, bool transposed);
 
   bool is_a() const { return is_a_; }
@@ -26,8 +26,10 @@ class Prepacked {
   bool transposed_;
 };
 
-/// The product, with `a` or `b` in place of its own operand where given. If both are, they agree on `transposed`.
+/// The product, with `a` or `b` in place of its own operand where given. If both are, they agree on
+/// `transposed`.
 template <class T>
-void multiply_prepacked(const Product<T>& product, const Prepacked<T>* a, const Prepacked<T>* b, std::optional<Index> threads);
+void multiply_prepacked(const Product<T>& product, const Prepacked<T>* a, const Prepacked<T>* b,
+                        std::optional<Index> threads);
 
 }  // namespace weft

@@ -30,7 +30,8 @@ Index small_even_step(Index extent, Index limit) {
   static constexpr auto steps = [] {
     std::array<std::array<std::uint8_t, 64>, max_tile_cols + 1> table{};
     for (Index most = 1; most <= max_tile_cols; ++most) {
-      for (Index size = 0; size <= small_side<float>; ++size) table[most][size] = static_cast<std::uint8_t>(even_step(size, most));
+      for (Index size = 0; size <= small_side<float>; ++size)
+        table[most][size] = static_cast<std::uint8_t>(even_step(size, most));
     }
     return table;
   }();
@@ -42,7 +43,8 @@ template <class T>
 TileShape small_tile(const Kernel<T>& kernel, Index m, Index n) {
   const Index tallest = kernel.broadcast.best.mr;
   const int shift = std::countr_zero(static_cast<std::uint64_t>(kernel.lanes));
-  const Index mr = m <= tallest ? m : small_even_step((m + kernel.lanes - 1) >> shift, tallest >> shift) << shift;
+  const Index mr =
+      m <= tallest ? m : small_even_step((m + kernel.lanes - 1) >> shift, tallest >> shift) << shift;
   return {mr, small_even_step(n, kernel.broadcast.max_cols(mr))};
 }
 
@@ -59,16 +61,19 @@ NativePlan small_plan(const Kernel<T>& kernel, const Product<T>& product) {
 }
 
 template <class T>
-[[gnu::noinline, gnu::flatten]] void multiply_in_tiles(const Kernel<T>& kernel, const RegisterKernel<T>& micro_kernel, const T* a, const T* b, T* c, SmallSize size) {
+[[gnu::noinline, gnu::flatten]] void multiply_in_tiles(const Kernel<T>& kernel,
+                                                       const RegisterKernel<T>& micro_kernel, const T* a,
+                                                       const T* b, T* c, SmallSize size) {
   const TileShape tile = small_tile(kernel, size.rows, size.cols);
   const TileArgs<T>& args = micro_kernel.args;
-  macro_kernel<T>(OneCore{}, {.block = {tile.mr, tile.nr}, .forks = {}}, micro_kernel, {{a}, 0, 1}, {{b}, 0, args.b_stride},
-                  {{c}, size.rows, size.cols, 1, args.c_stride});
+  macro_kernel<T>(OneCore{}, {.block = {tile.mr, tile.nr}, .forks = {}}, micro_kernel, {{a}, 0, 1},
+                  {{b}, 0, args.b_stride}, {{c}, size.rows, size.cols, 1, args.c_stride});
 }
 
-#define WEFT_INSTANTIATE(T)                                        \
-  template NativePlan small_plan(const Kernel<T>&, const Product<T>&); \
-  template void multiply_in_tiles(const Kernel<T>&, const RegisterKernel<T>&, const T*, const T*, T*, SmallSize);
+#define WEFT_INSTANTIATE(T)                                                                           \
+  template NativePlan small_plan(const Kernel<T>&, const Product<T>&);                                \
+  template void multiply_in_tiles(const Kernel<T>&, const RegisterKernel<T>&, const T*, const T*, T*, \
+                                  SmallSize);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 
 }  // namespace weft

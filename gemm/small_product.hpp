@@ -39,12 +39,14 @@ struct SmallSize {
 
 /// The rest of `multiply_small`, for a product of several tiles.
 template <class T>
-void multiply_in_tiles(const Kernel<T>& kernel, const RegisterKernel<T>& micro_kernel, const T* a, const T* b, T* c, SmallSize size);
+void multiply_in_tiles(const Kernel<T>& kernel, const RegisterKernel<T>& micro_kernel, const T* a, const T* b,
+                       T* c, SmallSize size);
 
 template <class T>
 void multiply_small(const Kernel<T>& kernel, const Product<T>& product) {
   const auto& [alpha, a, b, beta, c] = product;
-  RegisterKernel<T> micro_kernel(kernel.broadcast, alpha, in_place(a), in_place(b.transposed()), beta, c.col_stride);
+  RegisterKernel<T> micro_kernel(kernel.broadcast, alpha, in_place(a), in_place(b.transposed()), beta,
+                                 c.col_stride);
   const T* a_panel = a.origin.get();
   alignas(buffer_alignment) std::array<std::byte, small_side<T> * small_side<T> * sizeof(T)> storage;
   if (a.row_stride != 1) {
@@ -52,9 +54,11 @@ void multiply_small(const Kernel<T>& kernel, const Product<T>& product) {
     micro_kernel.args.a_step = step;
     micro_kernel.args.a_stride = 1;
     T* const packed = reinterpret_cast<T*>(storage.data());
-    kernel.broadcast.by_rows[std::min(c.rows, kernel.lanes)]->transpose(std::exchange(a_panel, packed), a.row_stride, c.rows, a.cols, packed, step);
+    kernel.broadcast.by_rows[std::min(c.rows, kernel.lanes)]->transpose(
+        std::exchange(a_panel, packed), a.row_stride, c.rows, a.cols, packed, step);
   }
-  if (micro_kernel.fits(c.rows, c.cols)) return micro_kernel(a_panel, b.origin.get(), c.origin.get(), c.rows, c.cols);
+  if (micro_kernel.fits(c.rows, c.cols))
+    return micro_kernel(a_panel, b.origin.get(), c.origin.get(), c.rows, c.cols);
   multiply_in_tiles(kernel, micro_kernel, a_panel, b.origin.get(), c.origin.get(),
                     {static_cast<std::int32_t>(c.rows), static_cast<std::int32_t>(c.cols)});
 }

@@ -20,9 +20,9 @@ using Clock = std::chrono::steady_clock;
 
 constexpr double time_slice_cycles = 2e7;  // a product this long outlasts a wait for the scheduler
 constexpr double wake_cycles = 4e5;        // a product this long outlasts waking a sleeping thread
-constexpr auto still_spinning = 1ms;       // OpenMP's idle threads spin for longer than this before they sleep
-constexpr int stall_penalty = 20;          // so stalls take at most a twentieth of the time
-constexpr auto stall_credit = 100ms;       // so one stall alone changes nothing
+constexpr auto still_spinning = 1ms;  // OpenMP's idle threads spin for longer than this before they sleep
+constexpr int stall_penalty = 20;     // so stalls take at most a twentieth of the time
+constexpr auto stall_credit = 100ms;  // so one stall alone changes nothing
 
 std::atomic<Index> callers = 0;
 std::atomic<Clock::time_point> last_call{};
@@ -32,7 +32,8 @@ std::atomic<Clock::time_point> alone_until{};
 std::atomic<bool> team_lost = false;
 [[gnu::constructor]] void watch_for_forks() {
   static std::atomic<bool> had_threads = false;
-  pthread_atfork([] { had_threads = __libc_single_threaded == 0; }, nullptr, [] { team_lost = team_lost || had_threads; });
+  pthread_atfork([] { had_threads = __libc_single_threaded == 0; }, nullptr,
+                 [] { team_lost = team_lost || had_threads; });
 }
 
 bool can_fork() { return !team_lost && omp_get_active_level() < omp_get_max_active_levels(); }
@@ -106,7 +107,8 @@ ThreadLease::~ThreadLease() {
 }
 
 void report_stall(std::chrono::nanoseconds lost) {
-  alone_until = std::max(alone_until.load(), Clock::now() - stall_credit) + std::min<std::chrono::nanoseconds>(stall_penalty * lost, 1s);
+  alone_until = std::max(alone_until.load(), Clock::now() - stall_credit) +
+                std::min<std::chrono::nanoseconds>(stall_penalty * lost, 1s);
 }
 
 }  // namespace weft

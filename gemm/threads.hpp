@@ -9,8 +9,8 @@
 
 namespace weft {
 
-/// The least of OMP_NUM_THREADS, the affinity mask and the container's quota; and 1 wherever OpenMP would give
-/// no team, or would hang.
+/// The least of OMP_NUM_THREADS, the affinity mask and the container's quota; and 1 wherever OpenMP would
+/// give no team, or would hang.
 Index default_threads();
 
 /// The whole CPUs that this process's control groups allow, if they set a limit. Tests give another `root`.

@@ -91,8 +91,8 @@ struct Machine {
 
   Index cores() const { return grid.nodes() * cores_per_node; }
 
-  // A DRAM port holds the shares of a run of nodes, and hangs on the router of the first. It is one channel, or
-  // several if there are more channels than nodes.
+  // A DRAM port holds the shares of a run of nodes, and hangs on the router of the first. It is one channel,
+  // or several if there are more channels than nodes.
   Index dram_ports() const { return std::min(dram.channels, grid.nodes()); }
   Index dram_port_of(Index node) const { return node * dram_ports() / grid.nodes(); }
   Index router_of_dram_port(Index port) const { return ceil_div(port * grid.nodes(), dram_ports()); }

@@ -48,7 +48,7 @@ struct Prefetch {
   Index a = 0;
   Index b = 0;
   Index c = 0;
-  Index b_pace = 0;  ///< how far B's prefetch moves for each k
+  Index b_pace = 0;     ///< how far B's prefetch moves for each k
   Index b_columns = 0;  ///< instead of b, for columns of B no longer than a cache line
 
   constexpr bool operator==(const Prefetch&) const = default;
@@ -73,7 +73,7 @@ struct NestPlan {
             .forks = {forks.ic, forks.jc, forks.ir, forks.jr},
             .pack = {pack.b, pack.a},
             .form = form,
- .prefetch = prefetch};
+            .prefetch = prefetch};
   }
   constexpr bool operator==(const NestPlan&) const = default;
 };

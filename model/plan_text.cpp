@@ -56,7 +56,8 @@ void read_fields(std::string_view text, std::string_view option, const std::vect
     const auto [key, value] = parse_assignment(item, option);
     const auto found = std::find(keys.begin(), keys.end(), lower_case(key));
     if (found == keys.end()) {
-      if (option == "--plan" && key.size() == 2) throw InputError("--plan: '{0}' is no key of it; block sizes go in --block", key);
+      if (option == "--plan" && key.size() == 2)
+        throw InputError("--plan: '{0}' is no key of it; block sizes go in --block", key);
       throw InputError("{}: unknown key '{}'; did you mean '{}'? The keys are {}", option, key,
                        nearest(key, keys), fmt::join(keys, ", "));
     }
@@ -86,7 +87,7 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
                {"transposed", choice(request.transposed, flag_names)},
                {"buffered", choice(request.buffered, flag_names)},
                {"edge", integer(request.edge, 0)},
-{"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
+               {"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
   return request;
 }
 

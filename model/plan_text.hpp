@@ -25,8 +25,8 @@ std::string to_text(const Forks& forks);
 std::string_view to_text(Order order);
 std::string to_text(const GridShape& grid);
 std::string to_text(const Shape& shape);
-std::string to_text(const NestPlan& nest);  ///< its order and forks
+std::string to_text(const NestPlan& nest);    ///< its order and forks
 std::string to_text(const NativePlan& plan);  ///< all but the blocking
-std::string to_text(const Plan& plan);      ///< all but the blocking and the grid
+std::string to_text(const Plan& plan);        ///< all but the blocking and the grid
 
 }  // namespace weft

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "distribution/grid.hpp"
-#include "gemm/native_node.hpp"
 #include "gemm/native_nest.hpp"
+#include "gemm/native_node.hpp"
 #include "gemm/pages.hpp"
 #include "sim/dma.hpp"
 #include "sim/timed_node.hpp"

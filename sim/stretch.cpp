@@ -51,8 +51,8 @@ void Stretch::settle() {
   for (const Use& use : uses_) {
     // The core stalls for each line that it fetches. A write-back costs it only the transfer.
     const double lines = use.fetched / static_cast<double>(machine_->l1.line_bytes);
-    const double stall =
-        lines * static_cast<double>(local.latency_cycles) + (use.fetched + use.written_back) / local.bytes_per_cycle;
+    const double stall = lines * static_cast<double>(local.latency_cycles) +
+                         (use.fetched + use.written_back) / local.bytes_per_cycle;
     cycles_ += stall;
     time_.memory += stall;
     traffic_.local += use.fetched + use.written_back;

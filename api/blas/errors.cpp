@@ -18,8 +18,8 @@ void xerbla_(const char* routine, const int* position, std::size_t length) {
   // C callers pass no length, but end the name with a null.
   std::string_view name(routine, strnlen(routine, std::min<std::size_t>(length, 32)));
   name = name.substr(0, name.find(' '));
-  std::fprintf(stderr, " ** On entry to %.*s parameter number %d had an illegal value\n", static_cast<int>(name.size()),
-               name.data(), *position);
+  std::fprintf(stderr, " ** On entry to %.*s parameter number %d had an illegal value\n",
+               static_cast<int>(name.size()), name.data(), *position);
 }
 
 void xerbla_64_(const char* routine, const std::int64_t* position, std::size_t length) {
@@ -50,7 +50,8 @@ namespace weft::blas {
 
 void report_fortran(const char* routine, int position, bool wide) {
   const std::int64_t wide_position = position;
-  wide ? xerbla_64_(routine, &wide_position, std::strlen(routine)) : xerbla_(routine, &position, std::strlen(routine));
+  wide ? xerbla_64_(routine, &wide_position, std::strlen(routine))
+       : xerbla_(routine, &position, std::strlen(routine));
 }
 
 void report_c(const char* routine, int position, bool wide) {

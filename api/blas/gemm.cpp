@@ -55,7 +55,11 @@ struct Call {
 
   Product<T> product() const {
     const auto operand = [](int op, const T* data, Index rows, Index cols, Index leading) {
-      return View<const T>{{data}, rows, cols, op == no_trans ? 1 : leading, op == no_trans ? leading : 1,
+      return View<const T>{{data},
+                           rows,
+                           cols,
+                           op == no_trans ? 1 : leading,
+                           op == no_trans ? leading : 1,
                            is_complex<T> && op == conj_trans};
     };
     return {*alpha, operand(op_a, a, m, k, lda), operand(op_b, b, k, n, ldb), *beta, {{c}, m, n, 1, ldc}};
@@ -63,8 +67,9 @@ struct Call {
 
   /// Valid and small: the usual checks, in the fewest instructions.
   bool is_small_and_valid() const {
-    return is_valid(op_a) && is_valid(op_b) && has_small_sides<T>({m, n, k}) && lda >= (op_a == no_trans ? m : k) &&
-           ldb >= (op_b == no_trans ? k : n) && ldc >= m && *alpha != T{0};
+    return is_valid(op_a) && is_valid(op_b) && has_small_sides<T>({m, n, k}) &&
+           lda >= (op_a == no_trans ? m : k) && ldb >= (op_b == no_trans ? k : n) && ldc >= m &&
+           *alpha != T{0};
   }
 };
 
@@ -72,7 +77,8 @@ struct Call {
 template <class T>
 [[gnu::noinline]] int check_and_run(const Call<T> call, bool by_rows) {
   const int position = call.bad_position(by_rows);
-  if (position == 0 && call.m > 0 && call.n > 0) multiply_planned((by_rows ? call.swapped() : call).product());
+  if (position == 0 && call.m > 0 && call.n > 0)
+    multiply_planned((by_rows ? call.swapped() : call).product());
   return position;
 }
 
@@ -96,7 +102,8 @@ void fortran_gemm(const char* name, const Call<T>& call) {
 template <class T, class Int>
 void c_gemm(const char* name, int layout, const Call<T>& call) {
   if (layout != row_major && layout != column_major) return report_c(name, 1, sizeof(Int) == 8);
-  if (const int position = run(call, layout == row_major); position != 0) report_c(name, position + 1, sizeof(Int) == 8);
+  if (const int position = run(call, layout == row_major); position != 0)
+    report_c(name, position + 1, sizeof(Int) == 8);
 }
 
 /// CBLAS passes real scalars by value, and complex ones by address.
@@ -114,17 +121,20 @@ const T* address_of(const Scalar<T>& scalar) {
 
 }  // namespace
 
-#define WEFT_FORTRAN_GEMM(symbol, name, T, Int)                                                                  \
-  [[gnu::flatten]] void symbol(const char* op_a, const char* op_b, const Int* m, const Int* n, const Int* k, const T* alpha,       \
-              const T* a, const Int* lda, const T* b, const Int* ldb, const T* beta, T* c, const Int* ldc) {      \
-    fortran_gemm<T, Int>(name, {op_of(*op_a), op_of(*op_b), *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc}); \
+#define WEFT_FORTRAN_GEMM(symbol, name, T, Int)                                                              \
+  [[gnu::flatten]] void symbol(const char* op_a, const char* op_b, const Int* m, const Int* n, const Int* k, \
+                               const T* alpha, const T* a, const Int* lda, const T* b, const Int* ldb,       \
+                               const T* beta, T* c, const Int* ldc) {                                        \
+    fortran_gemm<T, Int>(name,                                                                               \
+                         {op_of(*op_a), op_of(*op_b), *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc});  \
   }
 
-#define WEFT_C_GEMM(symbol, name, T, Int)                                                                         \
-  [[gnu::flatten]] void symbol(int layout, int op_a, int op_b, Int m, Int n, Int k, Scalar<T> alpha, const T* a, Int lda,          \
-              const T* b, Int ldb, Scalar<T> beta, T* c, Int ldc) {                                               \
-    c_gemm<T, Int>(name, layout,                                                                                  \
-                   {op_a, op_b, m, n, k, address_of<T>(alpha), a, lda, b, ldb, address_of<T>(beta), c, ldc});     \
+#define WEFT_C_GEMM(symbol, name, T, Int)                                                                 \
+  [[gnu::flatten]] void symbol(int layout, int op_a, int op_b, Int m, Int n, Int k, Scalar<T> alpha,      \
+                               const T* a, Int lda, const T* b, Int ldb, Scalar<T> beta, T* c, Int ldc) { \
+    c_gemm<T, Int>(                                                                                       \
+        name, layout,                                                                                     \
+        {op_a, op_b, m, n, k, address_of<T>(alpha), a, lda, b, ldb, address_of<T>(beta), c, ldc});        \
   }
 
 // Netlib and MKL end the wide C names in _64, and OpenBLAS in 64_.

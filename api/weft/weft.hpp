@@ -43,8 +43,9 @@ enum class Storage { column_major, row_major };
 /// threads may use it at once. Its fields are weft's own.
 template <class T>
 struct Packed {
-  std::shared_ptr<const void> packed;
-  MatrixRef<const T> shape;
+  std::shared_ptr<const void> owner;
+  const void* packed = nullptr;
+  MatrixRef<const T> matrix;
 };
 
 /// What `gemm` takes for A and for B: a view, or a packed matrix.
@@ -52,7 +53,7 @@ template <class T>
 struct Operand {
   Operand(const MatrixRef<const T>& view) : matrix(view) {}
   Operand(const MatrixRef<T>& view) : matrix(view) {}
-  Operand(const Packed<T>& copy) : matrix(copy.shape), packed(copy.packed.get()) {}
+  Operand(const Packed<T>& copy) : matrix(copy.matrix), packed(copy.packed) {}
 
   MatrixRef<const T> matrix;
   const void* packed = nullptr;
@@ -60,7 +61,7 @@ struct Operand {
 
 /// Zero leaves a choice to weft.
 struct GemmOptions {
-  int threads = 0;                                      ///< at most this many, but one for each node of a grid
+  int threads = 0;  ///< at most this many, but one for each node of a grid
   std::int64_t mr = 0, nr = 0, kc = 0, mc = 0, nc = 0;  ///< block sizes; kc pins the order of summation
   int grid_rows = 0, grid_cols = 0;                     ///< run eSUMMA on this grid of thread groups
 };
@@ -69,10 +70,10 @@ struct GemmOptions {
 /// overlap neither. Throws std::invalid_argument, with c untouched, if shapes or options are wrong.
 ///
 /// `pack_a`, `pack_b`: pack an operand once, for products whose C is stored as `c_storage` says.
-#define WEFT_DECLARE(T)                                                                                  \
-  [[gnu::visibility("default")]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta,    \
-                                           const MatrixRef<T>& c, const GemmOptions& options = {});      \
-  [[gnu::visibility("default")]] Packed<T> pack_a(const MatrixRef<const T>& a, Storage c_storage);       \
+#define WEFT_DECLARE(T)                                                                               \
+  [[gnu::visibility("default")]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, \
+                                           const MatrixRef<T>& c, const GemmOptions& options = {});   \
+  [[gnu::visibility("default")]] Packed<T> pack_a(const MatrixRef<const T>& a, Storage c_storage);    \
   [[gnu::visibility("default")]] Packed<T> pack_b(const MatrixRef<const T>& b, Storage c_storage);
 WEFT_DECLARE(float)
 WEFT_DECLARE(double)

@@ -59,7 +59,8 @@ std::string summary(const Ratios& ratios, std::string_view against) {
 }
 
 /// Prints a line for each shape. Returns the ratios by library, and against the fastest rival under "".
-std::map<std::string, Ratios> race_class(const Settings& settings, const std::deque<Runner>& runners, const Ratios& empty) {
+std::map<std::string, Ratios> race_class(const Settings& settings, const std::deque<Runner>& runners,
+                                         const Ratios& empty) {
   std::map<std::string, Ratios> against;
   const auto add = [&](const std::string& name, double ratio) {
     against.try_emplace(name, empty).first->second.values.push_back(ratio);
@@ -90,7 +91,8 @@ std::map<std::string, Ratios> race_class(const Settings& settings, const std::de
 
 void race(const Settings& settings) {
   if (!settings.plot.empty()) cli::OutputFile::check(settings.plot);
-  std::string table = "| class | threads | against | shapes | geometric mean | worst |\n|---|---|---|---|---|---|\n";
+  std::string table =
+      "| class | threads | against | shapes | geometric mean | worst |\n|---|---|---|---|---|---|\n";
   std::vector<Ratios> rows;
   for (const int threads : settings.threads) {
     std::deque<Runner> runners;
@@ -115,16 +117,26 @@ void race(const Settings& settings) {
 int run(int argc, char** argv) {
   Settings settings;
   settings.threads = {1};
-  if (const auto all = static_cast<int>(std::thread::hardware_concurrency()); all > 1) settings.threads.push_back(all);
+  if (const auto all = static_cast<int>(std::thread::hardware_concurrency()); all > 1)
+    settings.threads.push_back(all);
   CLI::App app("Races BLAS libraries. A library is NAME=PATH, then any number of ,VARIABLE=VALUE.");
-  app.add_option("rivals", settings.rivals, "The ratio is against the fastest of these on each shape")->required();
+  app.add_option("rivals", settings.rivals, "The ratio is against the fastest of these on each shape")
+      ->required();
   app.add_option("--seed", settings.seed, "Seed of the shapes")->required();
   app.add_option("--subject", settings.subject, "The library to compare with the others; by default weft");
-  app.add_option("--beside", settings.beside, "A library that gets ratios of its own")->allow_extra_args(false);
-  app.add_option("--classes", settings.classes, "Of shapes")->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(settings.classes));
-  app.add_option("--threads", settings.threads, "By default 1, then all")->delimiter(',')->allow_extra_args(false)->check(CLI::PositiveNumber);
+  app.add_option("--beside", settings.beside, "A library that gets ratios of its own")
+      ->allow_extra_args(false);
+  app.add_option("--classes", settings.classes, "Of shapes")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(settings.classes));
+  app.add_option("--threads", settings.threads, "By default 1, then all")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::PositiveNumber);
   app.add_option("--shapes", settings.shapes, "In each class")->check(CLI::PositiveNumber);
-  app.add_option("--rounds", settings.rounds, "Turns that each library has on each shape")->check(CLI::PositiveNumber);
+  app.add_option("--rounds", settings.rounds, "Turns that each library has on each shape")
+      ->check(CLI::PositiveNumber);
   app.add_option("--plot", settings.plot, "Write an SVG");
   CLI11_PARSE(app, argc, argv);
   race(settings);

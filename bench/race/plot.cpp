@@ -26,8 +26,10 @@ std::string plot(const std::vector<Ratios>& rows) {
       "Speed over the fastest rival. A dot is a shape, and a bar the geometric mean.</text>\n",
       bottom + 30);
   for (const double tick : {0.5, 1.0, 2.0, 4.0, 8.0, 16.0}) {
-    svg += fmt::format(R"(<path d="M{0} {1}V{2}" stroke="{3}"/><text x="{0}" y="{4}" text-anchor="middle">{5}×</text>)"
-                       "\n", x_of(tick), top, bottom, tick == 1 ? "#333" : "#ddd", bottom + 18, tick);
+    svg += fmt::format(
+        R"(<path d="M{0} {1}V{2}" stroke="{3}"/><text x="{0}" y="{4}" text-anchor="middle">{5}×</text>)"
+        "\n",
+        x_of(tick), top, bottom, tick == 1 ? "#333" : "#ddd", bottom + 18, tick);
   }
   double y = top + row_height / 2;
   for (const Ratios& row : rows) {
@@ -38,7 +40,8 @@ std::string plot(const std::vector<Ratios>& rows) {
       spread = std::fmod(spread + 0.618, 1.0);
       svg += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5"/>)", x_of(value), y - 12 + 24 * spread);
     }
-    svg += fmt::format(R"(</g><path d="M{:.1f} {}v32" stroke="#b2182b" stroke-width="3"/>)" "\n",
+    svg += fmt::format(R"(</g><path d="M{:.1f} {}v32" stroke="#b2182b" stroke-width="3"/>)"
+                       "\n",
                        x_of(row.geometric_mean()), y - 16);
     y += row_height;
   }

@@ -24,10 +24,12 @@ Runner::Runner(const std::string& entry, int threads) {
   }
   if (worker_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
+    for (const char* name :
+         {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "OPENBLAS_NUM_THREADS"}) {
       setenv(name, std::to_string(threads).c_str(), 1);
     }
-    for (std::size_t i = 1; i < settings.size(); ++i) setenv(settings[i].first.c_str(), settings[i].second.c_str(), 1);
+    for (std::size_t i = 1; i < settings.size(); ++i)
+      setenv(settings[i].first.c_str(), settings[i].second.c_str(), 1);
     _exit(serve(settings.front().second, ends[1]));
   }
   close(ends[1]);

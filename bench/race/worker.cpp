@@ -24,7 +24,8 @@ class Operand {
  public:
   Operand(int rows, int cols, char trans, const Trial& trial, std::uint64_t stream)
       : leading((trans == 'N' ? rows : cols) + trial.padding),
-        storage_(static_cast<std::size_t>(Index{leading} * (trans == 'N' ? cols : rows) + 128 / bytes_of<T>)) {
+        storage_(
+            static_cast<std::size_t>(Index{leading} * (trans == 'N' ? cols : rows) + 128 / bytes_of<T>)) {
     const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(storage_.data()));
     data = storage_.data() + (round_up(address, 64) + trial.misalignment - address) / bytes_of<T>;
     auto* const reals = reinterpret_cast<Real<T>*>(data);
@@ -32,7 +33,8 @@ class Operand {
     for (Index i = 0; i < (std::ssize(storage_) - 128 / bytes_of<T>)*parts_of<T>; ++i) {
       reals[i] = cli::random_unit<Real<T>>(key, i);
     }
-    view = trans == 'N' ? View<T>{{data}, rows, cols, 1, leading} : View<T>{{data}, rows, cols, leading, 1, trans == 'C'};
+    view = trans == 'N' ? View<T>{{data}, rows, cols, 1, leading}
+                        : View<T>{{data}, rows, cols, leading, 1, trans == 'C'};
   }
 
   int leading;
@@ -59,8 +61,8 @@ class Call {
 
   void repeat(Index calls) const {
     for (Index call = 0; call < calls; ++call) {
-      gemm_(&trial_.trans_a, &trial_.trans_b, &trial_.m, &trial_.n, &trial_.k, &alpha_, a_.data, &a_.leading, b_.data,
-            &b_.leading, &beta_, c_.data, &c_.leading, 1, 1);
+      gemm_(&trial_.trans_a, &trial_.trans_b, &trial_.m, &trial_.n, &trial_.k, &alpha_, a_.data, &a_.leading,
+            b_.data, &b_.leading, &beta_, c_.data, &c_.leading, 1, 1);
     }
   }
 
@@ -71,8 +73,8 @@ class Call {
   }
 
  private:
-  using Gemm = void (*)(const char*, const char*, const int*, const int*, const int*, const T*, const T*, const int*,
-                        const T*, const int*, const T*, T*, const int*, std::size_t, std::size_t);
+  using Gemm = void (*)(const char*, const char*, const int*, const int*, const int*, const T*, const T*,
+                        const int*, const T*, const int*, const T*, T*, const int*, std::size_t, std::size_t);
   Gemm gemm_;
   Trial trial_;
   T alpha_ = 1;
@@ -85,7 +87,8 @@ Verdict prepare(void* library, const Trial& trial, Batch& batch) {
   void* const gemm = dlsym(library, fmt::format("{}gemm_", trial.type).c_str());
   // A library that has kernels for only some products can say so.
   const auto takes = reinterpret_cast<bool (*)(char, double)>(dlsym(library, "race_takes"));
-  if (gemm == nullptr || (takes != nullptr && !takes(trial.trans_a, trial.flops()))) return Verdict::unsupported;
+  if (gemm == nullptr || (takes != nullptr && !takes(trial.trans_a, trial.flops())))
+    return Verdict::unsupported;
   return visit(dtypes[std::string_view("sdcz").find(trial.type)], [&]<class T>(T) {
     const auto call = std::make_shared<const Call<T>>(gemm, trial);
     batch = [call](Index calls) { call->repeat(calls); };

@@ -39,13 +39,16 @@ HWY_INLINE void prefetch_line(std::intptr_t address) {
 
 template <Index Bytes>
 HWY_INLINE void prefetch_bytes(const void* from, Index bytes_ahead) {
-  WEFT_UNROLLED for (Index line = 0; line < Bytes; line += 64) prefetch_line(address_of(from) + bytes_ahead + line);
+  WEFT_UNROLLED for (Index line = 0; line < Bytes; line += 64)
+      prefetch_line(address_of(from) + bytes_ahead + line);
 }
 
 /// The first `count` lanes, and zeros after them.
 template <class D>
 HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, Index count) {
-  if constexpr (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2) {
+  // Highway's masks for less than 128 bits may have their spare lanes set.
+  if constexpr ((HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2) &&
+                lanes_of<D> * bytes_of<hn::TFromD<D>> >= 16) {
     return hn::MaskedLoad(hn::FirstN(d, count), d, from);
   } else if constexpr (lanes_of<D> == 1) {
     return count > 0 ? hn::LoadU(d, from) : hn::Zero(d);
@@ -61,7 +64,7 @@ HWY_INLINE hn::Vec<D> load_first(D d, const hn::TFromD<D>* from, Index count) {
 
 template <class D>
 HWY_INLINE void store_first(hn::Vec<D> vector, D d, hn::TFromD<D>* to, Index count) {
-  if constexpr (HWY_TARGET == HWY_AVX3) {
+  if constexpr (HWY_TARGET == HWY_AVX3 && lanes_of<D> * bytes_of<hn::TFromD<D>> >= 16) {
     hn::BlendedStore(vector, hn::FirstN(d, count), d, to);
   } else if (count == lanes_of<D>) {
     hn::StoreU(vector, d, to);

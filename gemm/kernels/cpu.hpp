@@ -9,8 +9,8 @@
 namespace weft {
 
 #if defined(__x86_64__)
-/// How many of Highway's AVX3, AVX2 and SSSE3 targets, in that order, this CPU cannot run. The tiles use none of
-/// the AES, PCLMUL and F16C instructions that those targets also allow.
+/// How many of Highway's AVX3, AVX2 and SSSE3 targets, in that order, this CPU cannot run. The tiles use none
+/// of the AES, PCLMUL and F16C instructions that those targets also allow.
 inline std::size_t x86_levels_missing() {
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("ssse3")) return 3;

@@ -35,23 +35,28 @@ constexpr int max_cols(TileForm form, int vectors) {
 
 template <class D, TileForm Form, int Vectors, int... Cols>
 constexpr TileRow<T> make_row(std::integer_sequence<int, Cols...> /*from zero*/) {
-  return {sizeof...(Cols), {nullptr, &Tile<T, D, Form, Vectors, Cols + 1>::run...}, &Packer<T, hn::Repartition<Bits<T>, D>>::transpose_cached};
+  return {sizeof...(Cols),
+          {nullptr, &Tile<T, D, Form, Vectors, Cols + 1>::run...},
+          &Packer<T, hn::Repartition<Bits<T>, D>>::transpose_cached};
 }
 
 template <class D, TileForm Form, int Vectors>
-constexpr TileRow<T> tile_row = make_row<D, Form, Vectors>(std::make_integer_sequence<int, max_cols(Form, Vectors)>{});
+constexpr TileRow<T> tile_row =
+    make_row<D, Form, Vectors>(std::make_integer_sequence<int, max_cols(Form, Vectors)>{});
 
 template <int... Cols>
 constexpr TileRow<T> make_strips(std::integer_sequence<int, Cols...> /*from zero*/) {
-  return {sizeof...(Cols), {nullptr, &Tile<T, Full, TileForm::broadcast, max_vectors, Cols + 1>::run_strip...}};
+  return {sizeof...(Cols),
+          {nullptr, &Tile<T, Full, TileForm::broadcast, max_vectors, Cols + 1>::run_strip...}};
 }
 
-constexpr TileRow<T> strips = make_strips(std::make_integer_sequence<int, max_cols(TileForm::broadcast, max_vectors)>{});
+constexpr TileRow<T> strips =
+    make_strips(std::make_integer_sequence<int, max_cols(TileForm::broadcast, max_vectors)>{});
 
 /// A short column takes a narrow vector, which straddles fewer cache lines and runs into fewer other columns.
 template <class D>
 constexpr void add_narrow_tiles(Tiles<T>& tiles) {
-  if constexpr (lanes_of<D> * bytes_of<Real<T>> > 16) {
+  if constexpr (lanes_of<D> * bytes_of < Real < T >>> 16) {
     using Half = hn::Half<D>;
     for (Index rows = 1; rows <= lanes_of<Half> / parts_of<T>; ++rows) {
       tiles.by_rows[rows] = &tile_row<Half, TileForm::broadcast, 1>;
@@ -65,16 +70,18 @@ constexpr Tiles<T> make_tiles(std::integer_sequence<int, Vectors...> /*from zero
   constexpr Index rows_per_vector = Form == TileForm::dot ? 1 : lanes;
   Tiles<T> tiles{.best = {max_vectors * rows_per_vector, max_cols(Form, max_vectors)}};
   const std::array by_vectors{&tile_row<Full, Form, Vectors + 1>...};
-  for (Index rows = 1; rows <= tiles.best.mr; ++rows) tiles.by_rows[rows] = by_vectors[(rows - 1) / rows_per_vector];
+  for (Index rows = 1; rows <= tiles.best.mr; ++rows)
+    tiles.by_rows[rows] = by_vectors[(rows - 1) / rows_per_vector];
   if constexpr (Form == TileForm::broadcast) {
-add_narrow_tiles<Full>(tiles);
-tiles.strips = &strips;
-}
+    add_narrow_tiles<Full>(tiles);
+    tiles.strips = &strips;
+  }
   return tiles;
 }
 
 constexpr auto heights = std::make_integer_sequence<int, max_vectors>{};
-constexpr Kernel<T> kernel{name, lanes, make_tiles<TileForm::broadcast>(heights), make_tiles<TileForm::dot>(heights), &pack<T>};
+constexpr Kernel<T> kernel{name, lanes, make_tiles<TileForm::broadcast>(heights),
+                           make_tiles<TileForm::dot>(heights), &pack<T>};
 
 }  // namespace
 }  // namespace weft::HWY_NAMESPACE

@@ -1,5 +1,5 @@
-// Packing: copies a block of a matrix into micro-panels. The tile reads no padding, so padding may hold anything.
-// Highway includes this file once for each instruction set.
+// Packing: copies a block of a matrix into micro-panels. The tile reads no padding, so padding may hold
+// anything. Highway includes this file once for each instruction set.
 #if defined(WEFT_PACK_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef WEFT_PACK_INL
 #undef WEFT_PACK_INL
@@ -47,9 +47,11 @@ class Packer {
   }
 
   /// The source's rows are contiguous. The micro-panel has `room` for so many rows.
-  static HWY_INLINE void transpose(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step, Index room) {
+  static HWY_INLINE void transpose(const T* from, Index row_stride, Index rows, Index depth, T* to,
+                                   Index step, Index room) {
     if constexpr (height > side) {
-      if (rows <= height / 2 || room < height) return Packer<T, hn::Half<D>>::transpose(from, row_stride, rows, depth, to, step, room);
+      if (rows <= height / 2 || room < height)
+        return Packer<T, hn::Half<D>>::transpose(from, row_stride, rows, depth, to, step, room);
     } else if (room < height) {
       return gather({rows, depth, row_stride, 1, room, step, 0}, from, to, rows);
     }
@@ -78,13 +80,15 @@ class Packer {
   static HWY_INLINE const Lane* lanes(const T* elements) { return reinterpret_cast<const Lane*>(elements); }
   static HWY_INLINE void store(V vector, T* to) { hn::StoreU(vector, D{}, reinterpret_cast<Lane*>(to)); }
 
-  /// Whole vectors are stored, as the tile will load them: a short strip repeats its last row, and the last strip
-  /// of a tall panel overlaps the one before.
+  /// Whole vectors are stored, as the tile will load them: a short strip repeats its last row, and the last
+  /// strip of a tall panel overlaps the one before.
   template <bool Prefetch>
-  static HWY_INLINE void transpose_strips(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step) {
+  static HWY_INLINE void transpose_strips(const T* from, Index row_stride, Index rows, Index depth, T* to,
+                                          Index step) {
     Index offsets[height];
     WEFT_UNROLLED for (Index r = 0; r < height; ++r) {
-      offsets[r] = r == 0 ? 0 : offsets[r - 1] + ((r <= height / 2 && height > side) || r < rows ? row_stride : 0);
+      offsets[r] =
+          r == 0 ? 0 : offsets[r - 1] + ((r <= height / 2 && height > side) || r < rows ? row_stride : 0);
     }
     const Index last_strip = std::max<Index>(rows - height, 0);
     for (Index i = 0;; i = std::min(i + height, last_strip)) {
@@ -94,13 +98,15 @@ class Packer {
   }
 
   template <bool Prefetch>
-  static HWY_INLINE void transpose_strip(const T* from, const Index* offsets, Index depth, T* to, Index step, Index ahead) {
+  static HWY_INLINE void transpose_strip(const T* from, const Index* offsets, Index depth, T* to, Index step,
+                                         Index ahead) {
     Index remaining = depth;
     for (; remaining >= side; remaining -= side, from = opaque(from + side), to += side * step) {
       if constexpr (Prefetch) {
         // A square is a quarter of a line wide, so a quarter of the next micro-panel's rows keeps pace.
         const Index first = ahead + (height > 1 ? (remaining / side & 3) * offsets[1] : 0);
-        WEFT_UNROLLED for (Index r = 0; r < height; r += 4) prefetch_bytes<1>(from, (first + offsets[r]) * bytes_of<T>);
+        WEFT_UNROLLED for (Index r = 0; r < height; r += 4)
+            prefetch_bytes<1>(from, (first + offsets[r]) * bytes_of<T>);
       }
       transpose_squares(from, offsets, to, step, side);
     }
@@ -117,12 +123,14 @@ class Packer {
       return load_first(tag, row, side == 2 ? 1 : cols);
     } else {
       const hn::Half<Tag> half;
-      return hn::Combine(tag, load_blocks(half, from, offsets + blocks / 2 * side, cols), load_blocks(half, from, offsets, cols));
+      return hn::Combine(tag, load_blocks(half, from, offsets + blocks / 2 * side, cols),
+                         load_blocks(half, from, offsets, cols));
     }
   }
 
   /// Transposes height × cols elements: one square in each 128-bit block, by rounds of perfect shuffles.
-  static HWY_INLINE void transpose_squares(const T* from, const Index* offsets, T* to, Index step, Index cols) {
+  static HWY_INLINE void transpose_squares(const T* from, const Index* offsets, T* to, Index step,
+                                           Index cols) {
     V row[side];
     WEFT_UNROLLED for (Index r = 0; r < side; ++r) row[r] = load_blocks(D{}, from, offsets + r, cols);
     WEFT_UNROLLED for (Index round = 1; round < side; round *= 2) {
@@ -134,8 +142,8 @@ class Packer {
       WEFT_UNROLLED for (Index r = 0; r < side; ++r) row[r] = shuffled[r];
     }
     WEFT_UNROLLED for (Index r = 0; r < side; ++r) {
- if (r < cols) store(row[r], to + r * step);
-}
+      if (r < cols) store(row[r], to + r * step);
+    }
   }
 };
 

@@ -70,9 +70,7 @@ struct Sums {
 
   HWY_INLINE Sums() {
     WEFT_UNROLLED for (auto& part : at) {
-      WEFT_UNROLLED for (auto& col : part) {
-        WEFT_UNROLLED for (V& sum : col) sum = hn::Zero(D{});
-      }
+      WEFT_UNROLLED for (auto& col : part) { WEFT_UNROLLED for (V& sum : col) sum = hn::Zero(D{}); }
     }
   }
 
@@ -84,7 +82,8 @@ struct Sums {
       const V by_imaginary = hn::OddEven(sign(args.conjugate_b), sign(args.conjugate_a == args.conjugate_b));
       WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
         WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) {
-          at[0][j][v] = hn::Add(hn::Xor(by_real, at[0][j][v]), hn::Xor(by_imaginary, hn::Reverse2(D{}, at[1][j][v])));
+          at[0][j][v] =
+              hn::Add(hn::Xor(by_real, at[0][j][v]), hn::Xor(by_imaginary, hn::Reverse2(D{}, at[1][j][v])));
         }
       }
     }
@@ -94,19 +93,22 @@ struct Sums {
     const Index stride = args.c_stride * parts;
     const Factor<T, D> alpha(args.alpha);
     if (is_complex<T> && equals(args.beta, 1) && equals(args.alpha, 1)) {
-      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return hn::Add(sum, column.load(old, v)); });
+      return write(column, c, stride,
+                   [&](V sum, const R* old, int v) HWY_ATTR { return hn::Add(sum, column.load(old, v)); });
     }
     if (equals(args.beta, 1)) {
-      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return alpha.times_plus(sum, column.load(old, v)); });
+      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR {
+        return alpha.times_plus(sum, column.load(old, v));
+      });
     }
     if (!equals(args.beta, 0)) {
       const Factor<T, D> beta(args.beta);
-      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR { return alpha.times_plus(sum, beta.times(column.load(old, v))); });
+      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR {
+        return alpha.times_plus(sum, beta.times(column.load(old, v)));
+      });
     }
     if (!equals(args.alpha, 1)) {
-      WEFT_UNROLLED for (auto& col : at[0]) {
-        WEFT_UNROLLED for (V& sum : col) sum = alpha.times(sum);
-      }
+      WEFT_UNROLLED for (auto& col : at[0]) { WEFT_UNROLLED for (V& sum : col) sum = alpha.times(sum); }
     }
     write(column, c, stride, [](V sum, const R* /*old*/, int /*v*/) HWY_ATTR { return sum; });
   }
@@ -114,8 +116,8 @@ struct Sums {
   V at[parts][Cols][Vectors];
 
  private:
-  /// A column is read whole before it is written, because its vectors overlap. Masked vectors overlap the next
-  /// column too, and a load that followed such a store would stall, so then all are read first.
+  /// A column is read whole before it is written, because its vectors overlap. Masked vectors overlap the
+  /// next column too, and a load that followed such a store would stall, so then all are read first.
   template <class Result>
   HWY_INLINE void write(const Column<D, Vectors>& column, R* c, Index stride, Result result) {
     constexpr int batch = Vectors == 1 ? Cols : 1;

@@ -17,28 +17,41 @@
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
 
-/// The sum of a vector's elements, as a vector of one element.
+/// The sum of a vector's elements, as a vector of one element. The rest of its register holds copies, which
+/// can raise no flag that the element does not.
 template <class Element, class D>
-HWY_INLINE hn::Vec<Element> sum_of_elements(D /*d*/, hn::Vec<D> vector) {
-  if constexpr (lanes_of<D> == lanes_of<Element>) {
+HWY_INLINE hn::Vec<Element> sum_of_elements(D d, hn::Vec<D> vector) {
+  constexpr Index lane_bytes = bytes_of<hn::TFromD<D>>;
+  constexpr Index element_bytes = lanes_of<Element> * lane_bytes;
+  const hn::Half<D> half;
+  if constexpr (lanes_of<D> * lane_bytes > 16) {
+    return sum_of_elements<Element>(half, hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
+  } else if constexpr (element_bytes == 16) {
     return vector;
   } else {
-    const hn::Half<D> half;
-    return sum_of_elements<Element>(half, hn::Add(hn::LowerHalf(half, vector), hn::UpperHalf(half, vector)));
+    vector = hn::Add(vector, hn::CombineShiftRightBytes<8>(d, vector, vector));
+    if constexpr (element_bytes == 8) {
+      return hn::LowerHalf(half, vector);
+    } else {
+      return hn::LowerHalf(Element{}, hn::LowerHalf(half, hn::Add(vector, hn::Reverse2(d, vector))));
+    }
   }
 }
 
-/// Each step multiplies `Vectors` vectors of A by `Cols` vectors of B. In the broadcast form those are a column
-/// of A and copies of single entries of B. In the dot form they are stretches of k, of rows and of columns.
+/// Each step multiplies `Vectors` vectors of A by `Cols` vectors of B. In the broadcast form those are a
+/// column of A and copies of single entries of B. In the dot form they are stretches of k, of rows and of
+/// columns.
 template <class T, class D, TileForm Form, int Vectors, int Cols>
 class Tile {
  public:
-  [[gnu::flatten]] static void run(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index /*cols*/) {
+  [[gnu::flatten]] static void run(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows,
+                                   Index /*cols*/) {
     multiply(args, a, b, c, rows);
   }
 
   /// Full tiles, one below another. When k is small, a call for each would cost as much as its arithmetic.
-  [[gnu::flatten]] static void run_strip(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index /*cols*/) {
+  [[gnu::flatten]] static void run_strip(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows,
+                                         Index /*cols*/) {
     constexpr Index height = Vectors * lanes_of<D> / parts;
     for (Index row = 0; row < rows; row += height) multiply(args, a + row, b, c + row, height);
   }
@@ -100,11 +113,12 @@ class Tile {
            [](const R* b, int part) HWY_ATTR { return hn::Set(D{}, b[part]); }, a_step, b_step);
     };
     // Narrow tiles are for products in cache, where the registers that prefetching takes would cost time.
-const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args.prefetch : nullptr;
+    const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args.prefetch : nullptr;
     if (HWY_UNLIKELY(ahead != nullptr)) {
       WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
         // One more line than vectors, for a column that is not aligned.
-        prefetch_bytes<Vectors * lanes_of<D> * bytes_of<R> + 1>(c, (ahead->c + j * args.c_stride) * bytes_of<T>);
+        prefetch_bytes<Vectors * lanes_of<D> * bytes_of<R> + 1>(c,
+                                                                (ahead->c + j * args.c_stride) * bytes_of<T>);
       }
     }
     if (HWY_UNLIKELY(ahead != nullptr) && ahead->b_columns != 0) {
@@ -152,10 +166,12 @@ const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args
     const auto whole = [](const R* from) HWY_ATTR { return hn::LoadU(D{}, from); };
     Index remaining = args.depth * parts;
     if (args.prefetch != nullptr) {
-      for (const Prefetch ahead = *args.prefetch; remaining >= lanes_of<D>; remaining -= lanes_of<D>) one_vector_of_k(whole, &ahead);
+      for (const Prefetch ahead = *args.prefetch; remaining >= lanes_of<D>; remaining -= lanes_of<D>)
+        one_vector_of_k(whole, &ahead);
     }
     for (; remaining >= lanes_of<D>; remaining -= lanes_of<D>) one_vector_of_k(whole, nullptr);
-    if (remaining > 0) one_vector_of_k([&](const R* from) HWY_ATTR { return load_first(D{}, from, remaining); }, nullptr);
+    if (remaining > 0)
+      one_vector_of_k([&](const R* from) HWY_ATTR { return load_first(D{}, from, remaining); }, nullptr);
     sums_.join_parts(args);
 
     using Element = hn::CappedTag<R, parts>;

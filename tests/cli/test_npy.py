@@ -69,6 +69,8 @@ class Npy(CommandTest):
             ("none.npy", "cannot read"),
         ):
             self.assert_refused(f"run --a a.npy --b {b} --out out.npy", b.split()[0], word)
+        self.save(huge=np.full((4, 2), 1e300))
+        self.assert_refused("run --a a.npy --b huge.npy --dtype f32", "huge.npy", "too large")
         self.assert_refused("run --a a.npy --b z.npy --beta 1", "--c")
         self.assert_refused("run --a a.npy --b z.npy --out no/such/folder.npy", "folder.npy")
         self.assertEqual((self.folder / "out.npy").read_bytes(), b"old")

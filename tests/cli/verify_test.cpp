@@ -73,6 +73,14 @@ TEST(Verify, PassesRightProductsOfAnyValues) {
   });
 }
 
+TEST(Verify, PassesComplexEntriesWhoseSizeOverflows) {
+  const Trial<c64> trial({.shape = {1, 1, 1}});
+  trial.after.a.fill({1e308, 1e308});
+  trial.after.b.fill(0.25);
+  trial.multiply();
+  EXPECT_TRUE(trial.passes());
+}
+
 TEST(Verify, FindsOneWrongEntry) {
   for_all([] {
     return with_any_type([]<class T>(T) {
@@ -102,7 +110,7 @@ TEST(Verify, FindsOneWrongGatheredElementOnThreads) {
   const Trial<float> trial({.shape = {301, 203, 517}, .values = Values::real});
   const Product<float> product = trial.after.product();
   const Kernel<float>& kernel = *supported_kernels<float>().front();
-  const Plan plan = plan_for_threads({2, 3}, 1, kernel.tile, dtype_of<float>, product.shape(), {});
+  const Plan plan = plan_for_threads({2, 3}, 1, KernelTraits(kernel), product.shape(), {});
   for (const Group group : {Group::row, Group::column}) {
     ThreadGrid::run(plan.grid, 1, footprint(plan, 517, 1, 4).total(), nullptr, [&](ThreadGrid& honest) {
       Tampering<ThreadGrid> grid(honest, group);
@@ -122,7 +130,7 @@ TEST(Verify, FindsOneWrongGatheredElementInALargeSimulation) {
   EXPECT_TRUE(trial.passes());
   for (const Group group : {Group::row, Group::column}) {
     in_child([&] {
-      sim::Session session{machine, dtype_of<float>, kernel.tile};
+      sim::Session session{machine, dtype_of<float>, KernelTraits(kernel)};
       return sim::run_chip(session, machine.local.bytes, [&](sim::SimGrid& honest) {
         Tampering<sim::SimGrid> grid(honest, group);
         summa_c(grid, plan, kernel, share_of(product, plan.grid, grid.position()));

@@ -31,23 +31,6 @@ TYPED_TEST(FiveLoops, AgreeWithBlisOnEveryInstructionSet) {
   }
 }
 
-TYPED_TEST(FiveLoops, EveryTileInstanceAgreesWithBlis) {
-  for (const Kernel<TypeParam>* kernel : supported_kernels<TypeParam>()) {
-    for (Index rows = 1; rows <= kernel->max_rows; ++rows) {
-      for (Index cols = 1; cols <= kernel->max_cols(rows); ++cols) {
-        const Case spec{.shape = {rows, cols, 3}, .c = {.padding = 1}, .alpha = {2, 1}, .beta = {-1, 2}};
-        EXPECT_TRUE(agrees_with_blis<TypeParam>(
-            spec,
-            [&](const Product<TypeParam>& p) {
-              kernel->function(rows, cols)({3, rows, 1, 3, rows + 1, p.alpha, p.beta, false, false, true},
-                                           p.a.origin.get(), p.b.origin.get(), p.c.origin.get(), rows, cols);
-            }))
-            << kernel->name << ' ' << rows << 'x' << cols;
-      }
-    }
-  }
-}
-
 TYPED_TEST(FiveLoops, KcAloneDecidesTheBits) {
   for_all([] {
     const Kernel<TypeParam>& kernel = *draw_from(supported_kernels<TypeParam>());

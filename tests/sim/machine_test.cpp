@@ -54,6 +54,21 @@ TEST(Machine, ForksPayOnlyWhenTasksOutweighTheirLaunch) {
             cycles("orchestrator.launch_cycles=9000", "forks=none"));
 }
 
+TEST(Machine, LoopOrderDoesNotTurnTheVectors) {
+  const Machine vectors = redefine({"core.vector_bytes=64"});
+  EXPECT_EQ(time_of(vectors, cube, "", "order=m").time.compute,
+            time_of(vectors, cube, "", "order=n").time.compute);
+}
+
+TEST(Machine, ChoosesTheRestOfAPlanToSuit) {
+  const auto cycles = [](const char* block, const char* plan) {
+    return time_of(redefine(), cube, block, plan).cycles;
+  };
+  EXPECT_EQ(cycles("kc=256", ""), cycles("kc=100000", ""));
+  EXPECT_LT(cycles("", "panel=131"), 1.2 * cycles("", ""));
+  EXPECT_LT(cycles("", "forks=ic"), 1.2 * cycles("", ""));
+}
+
 TEST(Machine, RefusesWhatCannotFit) {
   EXPECT_THROW(time_of(redefine(), {2048, 2048, 2048}, "", "tile_m=512,tile_n=512"), InputError);
   EXPECT_THROW(time_of(redefine({"local.size=100"}), cube), InputError);

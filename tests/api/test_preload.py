@@ -1,0 +1,80 @@
+"""Other people's programs, with libweft.so preloaded over Debian's reference BLAS and LAPACK."""
+
+import os
+import pathlib
+import platform
+import re
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import unittest
+
+LIBRARY = os.environ["WEFT_LIBRARY"]
+SYSTEM = pathlib.Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
+
+
+def preloaded(command, stdin=None):
+    """Returns all that the command printed or wrote, and the GEMM names that it took from weft."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {
+            "LD_PRELOAD": LIBRARY,
+            "LD_LIBRARY_PATH": f"{SYSTEM}/blas:{SYSTEM}/lapack",
+            "LD_DEBUG": "bindings",
+            "LD_DEBUG_OUTPUT": f"{folder}/bindings",
+        }
+        text = stdin.read_text() if stdin else ""
+        done = subprocess.run(command, input=text, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+        written = "".join(file.read_text() for file in pathlib.Path(folder).glob("*.out"))
+        bindings = "".join(file.read_text() for file in pathlib.Path(folder).glob("bindings*"))
+    return done.stdout + written, set(re.findall(r"to \S*libweft\S* .*symbol `(\w*gemm\w*)'", bindings))
+
+
+class Preloaded(unittest.TestCase):
+    def test_netlibs_fortran_testers(self):
+        for x in "sdcz":
+            report, names = preloaded([SYSTEM / f"blas/xblat3{x}"], SYSTEM / f"blas/{x}blat3.in")
+            self.assertIn(f"{x}gemm_", names)
+            self.assertRegex(report, f"{x.upper()}GEMM +PASSED THE TESTS OF ERROR-EXITS")
+            self.assertRegex(report, f"{x.upper()}GEMM +PASSED THE COMPUTATIONAL TESTS")
+            self.assertNotRegex(report, r"FAILED|SUSPECT|\*\*\*\*")
+
+    def test_netlibs_c_testers(self):
+        for x in "sdcz":
+            report, names = preloaded([SYSTEM / f"blas/x{x}cblat3"], SYSTEM / f"blas/{x}in3")
+            self.assertIn(f"cblas_{x}gemm", names)
+            for part in ("TESTS OF ERROR-EXITS", "COLUMN-MAJOR", "ROW-MAJOR"):
+                self.assertRegex(report, f"cblas_{x}gemm +PASSED THE {part}")
+            self.assertNotRegex(report, r"FAILED|SUSPECT|\*\*\*\*")
+
+    def test_lapacks_linear_equation_tester(self):
+        report, names = preloaded([SYSTEM / "lapack/xlintstd"], SYSTEM / "lapack/dtest.in")
+        self.assertIn("dgemm_", names)
+        self.assertIn("End of tests", report)
+        self.assertNotRegex(report, "(?i)failed")
+
+    def test_numpy(self):
+        script = """if True:
+            import numpy as np
+            a = np.arange(90000).reshape(300, 300) % 7
+            print(all(((a.astype(t) @ a[::-1].astype(t).T) == a @ a[::-1].T).all() for t in "fdFD"))"""
+        report, names = preloaded([sys.executable, "-c", script])
+        self.assertEqual(report, "True\n")
+        self.assertLessEqual({f"cblas_{x}gemm" for x in "sdcz"}, names)
+
+
+class Library(unittest.TestCase):
+    def test_exports_only_the_documented_names(self):
+        listing = subprocess.check_output(["nm", "-DC", "--defined-only", LIBRARY], text=True)
+        names = {line.split(maxsplit=2)[2].split("(")[0] for line in listing.splitlines()}
+        forms = ("{}gemm_", "{}gemm_64_", "cblas_{}gemm", "cblas_{}gemm_64", "cblas_{}gemm64_")
+        others = {"xerbla_", "xerbla_64_", "cblas_xerbla", "cblas_xerbla_64", "weft::gemm", "weft::pack_a", "weft::pack_b"}
+        self.assertEqual(names, {form.format(x) for form in forms for x in "sdcz"} | others)
+
+    def test_loads_no_other_blas_and_no_simulator(self):
+        self.assertNotRegex(subprocess.check_output(["ldd", LIBRARY], text=True), "blis|blas|systemc")
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "emulates older x86 CPUs")
+    def test_runs_on_older_cpus(self):
+        for cpu in ("qemu64", "Nehalem", "Haswell"):
+            subprocess.run(["qemu-x86_64", "-cpu", cpu, os.environ["WEFT_HOST_PROGRAM"], "any_team"], capture_output=True, check=True)
