@@ -5,7 +5,6 @@ project(weft VERSION 0.1.0 LANGUAGES CXX
 option(WEFT_BUILD_COMMAND "Build the weft command, which needs SystemC and BLIS" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_TESTS "Build the tests" OFF)
 option(WEFT_BUILD_BENCH "Build the benchmarks" OFF)
-option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
 option(WEFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(GNUInstallDirs)

@@ -19,9 +19,6 @@ add_compile_options($<$<CONFIG:Release>:-O2> -ffp-contract=off -Wall -Wextra -Wp
 # Vectorised copies of small structs stall on the scalar stores just before them, which doubles the time of a
 # tiny product.
 add_compile_options(-fno-tree-slp-vectorize)
-if(WEFT_WERROR)
-  add_compile_options(-Werror)
-endif()
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
