@@ -1,6 +1,6 @@
 add_library(weft SHARED blas/errors.cpp blas/gemm.cpp gemm.cpp)
 add_library(weft::weft ALIAS weft)
-target_link_libraries(weft PRIVATE weft_distribution)
+target_link_libraries(weft PRIVATE weft_distribution ${CMAKE_DL_LIBS})
 target_include_directories(weft PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(weft INTERFACE cxx_std_17)

@@ -4,6 +4,7 @@
 #include <weft/weft.hpp>
 
 #include "distribution/native.hpp"
+#include "gemm/native_plan.hpp"
 #include "gemm/prepacked.hpp"
 #include "gemm/threads.hpp"
 #include "model/error.hpp"
@@ -53,18 +54,19 @@ bool steers_plan(const GemmOptions& options) {
           options.grid_cols) != 0;
 }
 
+void check_packing(std::optional<PackedFor> a, std::optional<PackedFor> b, const GemmOptions& options) {
+  if (steers_plan(options)) refuse("a packed operand fixes the plan; give no option but threads");
+  if ((a && !a->is_a) || (b && b->is_a))
+    refuse("an operand was packed for the other side; use pack_a for A and pack_b for B");
+  if (a && b && a->c_storage != b->c_storage)
+    refuse("A and B were packed for different storage of C; give pack_a and pack_b the same");
+}
+
 template <class T>
 void run_prepacked(const Product<T>& product, const Operand<T>& a, const Operand<T>& b,
                    const GemmOptions& options) {
   const auto* packed_a = static_cast<const Prepacked<T>*>(a.packed);
   const auto* packed_b = static_cast<const Prepacked<T>*>(b.packed);
-  if (steers_plan(options)) refuse("a packed operand fixes the plan; give no option but threads");
-  if ((packed_a != nullptr && !packed_a->is_a()) || (packed_b != nullptr && packed_b->is_a())) {
-    refuse("an operand was packed for the other side; use pack_a for A and pack_b for B");
-  }
-  if (packed_a != nullptr && packed_b != nullptr && packed_a->transposed() != packed_b->transposed()) {
-    refuse("A and B were packed for different storage of C; give pack_a and pack_b the same");
-  }
   multiply_prepacked(product, packed_a, packed_b, chosen(options.threads, "threads", max_threads));
 }
 
@@ -80,9 +82,9 @@ void run_planned(const Product<T>& product, const GemmOptions& options) {
   const auto rows = chosen(options.grid_rows, "grid_rows", max_grid_side);
   const auto cols = chosen(options.grid_cols, "grid_cols", max_grid_side);
   if (!rows && !cols) return multiply_planned(product, request, threads);
-  NativeRun<T>(
-      product, host_kernel<T>(),
-      {threads.value_or(default_threads()), GridShape{rows.value_or(1), cols.value_or(1)}, request})();
+  const ThreadLease lease(estimated_cycles(product.shape(), host_traits<T>()), threads);
+  NativeRun<T>(product, host_kernel<T>(),
+               {lease.threads(), GridShape{rows.value_or(1), cols.value_or(1)}, request})();
 }
 
 template <class T>
@@ -100,24 +102,24 @@ void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const Matrix
          const GemmOptions& options) {
   const Kernel<T>* const kernel = host_kernel_if_known<T>();
   const bool plain = kernel != nullptr && a.packed == nullptr && b.packed == nullptr &&
-                     !steers_plan(options) && options.threads >= 0;
+                     !steers_plan(options) && options.threads >= 0 && options.threads <= max_threads;
   const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
   if (plain) check(product);
-  if (plain && is_small(product)) return multiply_small(*kernel, product);
-  if (plain && is_small(product.transposed())) return multiply_small(*kernel, product.transposed());
+  if (a.packed_for || b.packed_for) check_packing(a.packed_for, b.packed_for, options);
+  if (plain && multiply_if_small(*kernel, product)) return;
   check_and_run(alpha, a, b, beta, c, options);
 }
 
 /// Micro-panels would only keep a small matrix from the small products' path.
 template <class T>
-Packed<T> plain_copy(const View<const T>& view, Storage storage) {
+Packed<T> plain_copy(const View<const T>& view, PackedFor use) {
   auto memory = std::make_shared<const Pages>(view.rows * view.cols * bytes_of<T>);
   MatrixRef<T> copied =
-      (storage == Storage::row_major ? row_major<T> : column_major<T>)(memory->template as<T>(), view.rows,
-                                                                       view.cols, 0);
+      (use.c_storage == Storage::row_major ? row_major<T> : column_major<T>)(memory->template as<T>(),
+                                                                             view.rows, view.cols, 0);
   copied.conjugated = view.conjugated;
   copy(view, view_of(copied));
-  return {std::move(memory), nullptr, copied};
+  return {std::move(memory), nullptr, copied, use};
 }
 
 template <class T>
@@ -127,11 +129,11 @@ Packed<T> pack(const MatrixRef<const T>& matrix, bool is_a, Storage c_storage) {
     throw InputError("weft::pack: the matrix has a negative size or no data; pass its address and sizes");
   }
   const View<const T> view = view_of(matrix);
-  if (has_small_sides<T>({matrix.rows, matrix.cols, 1})) return plain_copy(view, c_storage);
+  if (has_small_sides<T>({matrix.rows, matrix.cols, 1})) return plain_copy(view, {is_a, c_storage});
   const auto packed = std::make_shared<const Prepacked<T>>(is_a ? view : view.transposed(), is_a,
                                                            c_storage == Storage::row_major);
   const T* const entries = packed->operand().view.origin.get();
-  return {packed, packed.get(), {entries, matrix.rows, matrix.cols, 0, 0}};
+  return {packed, packed.get(), {entries, matrix.rows, matrix.cols, 0, 0}, {is_a, c_storage}};
 }
 
 }  // namespace

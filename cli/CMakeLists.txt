@@ -2,14 +2,15 @@ set(machines_dir ${CMAKE_INSTALL_DATADIR}/weft/machines)
 file(RELATIVE_PATH machines_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/weft/machines)
 
 add_library(weft_cli STATIC
-  blis_kernel.cpp machine_file.cpp machine_keys.cpp matrix.cpp npy.cpp output_file.cpp problem.cpp
-  progress_bar.cpp report.cpp verify.cpp)
+  blis_kernel.cpp charts.cpp html_report.cpp input_file.cpp machine_file.cpp machine_keys.cpp matrix.cpp npy.cpp
+  output_file.cpp problem.cpp progress_bar.cpp report.cpp trace_file.cpp verify.cpp workload_file.cpp)
 target_link_libraries(weft_cli PUBLIC weft_sim nlohmann_json::nlohmann_json blis
   PRIVATE tomlplusplus::tomlplusplus)
 target_compile_definitions(weft_cli PRIVATE WEFT_MACHINES_FROM_BIN="${machines_from_bin}")
 set_source_files_properties(verify.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")
 
-add_executable(weft_command info_command.cpp main.cpp run_command.cpp sim_command.cpp)
+add_executable(weft_command
+  info_command.cpp main.cpp noc_command.cpp run_command.cpp sim_command.cpp workload.cpp)
 target_link_libraries(weft_command PRIVATE weft_cli CLI11::CLI11)
 target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)

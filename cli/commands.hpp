@@ -5,6 +5,7 @@
 
 #include "cli/machine_file.hpp"
 #include "cli/problem.hpp"
+#include "cli/report.hpp"
 #include "model/plan.hpp"
 
 namespace weft::cli {
@@ -13,8 +14,11 @@ namespace weft::cli {
 struct Options {
   MachineOptions machine;
   ProblemOptions problem;
+  std::string workload;
   std::string block, plan, algorithm;
+  std::string place, report, trace;
   std::string threads, grid, kernel;
+  std::string pattern, load, packet_flits;
   bool timing_only = false;
   bool json = false;
 
@@ -23,6 +27,7 @@ struct Options {
 
 int sim_command(const Options& options);
 int run_command(const Options& options);
+int noc_command(const Options& options);
 int info_command(const Options& options);
 
 }  // namespace weft::cli

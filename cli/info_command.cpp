@@ -48,6 +48,7 @@ Json value_of(const MachineKey& key) {
   if (const auto* size = std::get_if<MachineKey::Size>(&key.field)) return *size->bytes;
   if (const auto* count = std::get_if<Index*>(&key.field)) return **count;
   if (const auto* number = std::get_if<double*>(&key.field)) return **number;
+  if (const auto* flag = std::get_if<bool*>(&key.field)) return **flag;
   return key.text();
 }
 

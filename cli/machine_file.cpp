@@ -4,9 +4,9 @@
 #include <toml++/toml.h>
 
 #include <filesystem>
-#include <fstream>
 #include <set>
 
+#include "cli/input_file.hpp"
 #include "cli/machine_keys.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -17,7 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Index format_version = 1;
-constexpr std::uintmax_t max_file_bytes = 1 << 20;
 
 /// The build tree has the installed layout, so this holds in both.
 fs::path shipped_folder() {
@@ -36,13 +35,7 @@ fs::path find_file(const std::string& name) {
 }
 
 toml::table parse_file(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError("{}: cannot read it; check its permissions", path.string());
-  std::string text(max_file_bytes + 1, '\0');
-  text.resize(static_cast<std::size_t>(file.read(text.data(), std::ssize(text)).gcount()));
-  if (text.size() > max_file_bytes) {
-    throw InputError("{}: past the limit of 1 MiB for a machine file; name a TOML file", path.string());
-  }
+  const std::string text = read_small_file(path, "a TOML file");
   try {
     return toml::parse(text, path.string());
   } catch (const toml::parse_error& error) {
@@ -55,6 +48,7 @@ std::string text_of(const toml::node& value) {
   if (const auto* text = value.as_string()) return text->get();
   if (const auto* whole = value.as_integer()) return fmt::format("{}", whole->get());
   if (const auto* number = value.as_floating_point()) return fmt::format("{}", number->get());
+  if (const auto* flag = value.as_boolean()) return fmt::format("{}", flag->get());
   return value.is_array() ? "a list" : "not a number or a string";
 }
 
@@ -89,12 +83,14 @@ class MachineReader {
   }
 
   void check_complete(const std::string& file) const {
-    for (const std::string_view name : names_) {
-      if (given_.contains(name)) continue;
-      throw InputError(
-          "{}: {} key(s) are missing, first {}; add them, or copy the file again if it was cut short", file,
-          names_.size() - given_.size(), name);
+    std::vector<std::string_view> missing;
+    for (const MachineKey& key : keys_) {
+      if (!key.optional && !given_.contains(key.name)) missing.push_back(key.name);
     }
+    if (missing.empty()) return;
+    throw InputError(
+        "{}: {} key(s) are missing, first {}; add them, or copy the file again if it was cut short", file,
+        missing.size(), missing.front());
   }
 
  private:

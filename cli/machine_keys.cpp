@@ -1,7 +1,7 @@
 #include "cli/machine_keys.hpp"
 
 #include <array>
-#include <charconv>
+#include <bit>
 #include <cmath>
 
 #include "model/error.hpp"
@@ -12,9 +12,11 @@ namespace weft::cli {
 namespace {
 
 constexpr std::array<std::string_view, 2> topology_names{"torus", "mesh"};
+constexpr std::array<std::string_view, 2> kind_names{"cache", "scratchpad"};
+constexpr std::array<std::string_view, 2> flag_names{"false", "true"};
 constexpr std::array<std::string_view, 5> size_units{"B", "KiB", "MiB", "GiB", "TiB"};
 constexpr double tebibyte = 0x1p40;
-constexpr double least_rate = 1e-3;
+constexpr Index most_cache_lines = Index{1} << 24;
 
 template <class... Cases>
 struct Overloaded : Cases... {
@@ -23,27 +25,10 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-/// The number at the start of `text`, which keeps what follows it. NaN if there is none.
-double take_number(std::string_view& text) {
-  double value = NAN;
-  const char* const end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
-  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
-  return value;
-}
-
-double parse_positive(std::string_view text, std::string_view what, double most) {
-  std::string_view rest = text;
-  const double value = take_number(rest);
-  if (!rest.empty() || !(value >= least_rate && value <= most)) {
-    throw InputError("{} is '{}'; give a number from {} to {}", what, text, least_rate, most);
-  }
-  return value;
-}
-
 Index parse_size(std::string_view text, std::string_view what, double most) {
   std::string_view rest = text;
   double bytes = take_number(rest);
-  const std::string unit = lower_case(split(rest, '\n').front());
+  const std::string unit = lower_case(trimmed(rest));
   bool known = unit.empty();
   for (std::size_t power = 0; power < size_units.size(); ++power) {
     if (unit != lower_case(size_units[power])) continue;
@@ -64,25 +49,73 @@ std::string size_text(Index bytes) {
   return fmt::format("{} {}", bytes, size_units[power]);
 }
 
+/// "0:0, 3:1".
+std::vector<GridPosition> parse_positions(std::string_view text, std::string_view what) {
+  std::vector<GridPosition> positions;
+  for (const std::string& item : split(text, ',')) {
+    const auto place = split(item, ':');
+    if (place.size() != 2)
+      throw InputError("{} is '{}'; give one string of ROW:COL for each channel, such as \"0:0, 3:1\"", what,
+                       text);
+    positions.push_back({parse_integer(place[0], what, 0, max_grid_side - 1),
+                         parse_integer(place[1], what, 0, max_grid_side - 1)});
+  }
+  return positions;
+}
+
+std::string positions_text(const std::vector<GridPosition>& positions) {
+  std::string text;
+  for (const GridPosition& at : positions)
+    text += fmt::format("{}{}:{}", text.empty() ? "" : ", ", at.row, at.col);
+  return text.empty() ? "none" : text;
+}
+
+void check_layer(const LayerSpec& layer, std::string_view name, const std::string& machine) {
+  if (!layer.is_cache()) return;
+  if (!std::has_single_bit(static_cast<std::uint64_t>(layer.line_bytes))) {
+    throw InputError("{}: {}.line_bytes is {}; give a power of two", machine, name, layer.line_bytes);
+  }
+  if (layer.bytes < layer.ways * layer.line_bytes) {
+    throw InputError(
+        "{0}: {1}.size is {2} B, less than one set of {3} ways x {4} B lines; raise it, or lower {1}.ways",
+        machine, name, layer.bytes, layer.ways, layer.line_bytes);
+  }
+  if (layer.bytes / layer.line_bytes > most_cache_lines) {
+    throw InputError(
+        "{0}: {1}.size is past the limit of {2} lines for a cache; lower it, or raise {1}.line_bytes",
+        machine, name, most_cache_lines);
+  }
+}
+
 }  // namespace
 
 void MachineKey::set(std::string_view text, std::string_view source) const {
+  if (optional && lower_case(text) == "none") {
+    return std::visit(Overloaded{[](auto* value) { *value = {}; }, [](Size size) { *size.bytes = 0; }},
+                      field);
+  }
   const std::string what = fmt::format("{}: {}", source, name);
   std::visit(
       Overloaded{[&](Index* count) { *count = parse_integer(text, what, 1, static_cast<Index>(most)); },
                  [&](Size size) { *size.bytes = parse_size(text, what, most); },
                  [&](double* number) { *number = parse_positive(text, what, most); },
-                 [&](Topology* topology) { *topology = Topology(parse_choice(text, topology_names, what)); }},
+                 [&](Topology* topology) { *topology = Topology(parse_choice(text, topology_names, what)); },
+                 [&](MemoryKind* kind) { *kind = MemoryKind(parse_choice(text, kind_names, what)); },
+                 [&](bool* flag) { *flag = parse_choice(text, flag_names, what) == 1; },
+                 [&](std::vector<GridPosition>* positions) { *positions = parse_positions(text, what); }},
       field);
 }
 
 std::string MachineKey::text() const {
-  return std::visit(Overloaded{[](const auto* number) { return fmt::format("{}", *number); },
-                               [](Size size) { return size_text(*size.bytes); },
-                               [](Topology* topology) {
-                                 return std::string(topology_names[static_cast<std::size_t>(*topology)]);
-                               }},
-                    field);
+  return std::visit(
+      Overloaded{
+          [](const auto* number) { return *number == 0 ? "none" : fmt::format("{}", *number); },
+          [](Size size) { return size_text(*size.bytes); },
+          [](Topology* topology) { return std::string(topology_names[static_cast<std::size_t>(*topology)]); },
+          [](MemoryKind* kind) { return std::string(kind_names[static_cast<std::size_t>(*kind)]); },
+          [](bool* flag) { return std::string(flag_names[*flag ? 1 : 0]); },
+          [](std::vector<GridPosition>* positions) { return positions_text(*positions); }},
+      field);
 }
 
 std::vector<MachineKey> keys_of(Machine& machine) {
@@ -97,13 +130,22 @@ std::vector<MachineKey> keys_of(Machine& machine) {
           {"core.issue_width", &machine.core.issue_width, 64},
           {"core.load_ports", &machine.core.load_ports, 64},
           {"core.registers", &machine.core.registers, 4096},
+          {"core.matrix_side", &machine.core.matrix_side, 1024, true},
+          {"core.matrix_flops_per_cycle", &machine.core.matrix_flops_per_cycle, 1e6, true},
+          {"core.matrix_issue_cycles", &machine.core.matrix_issue_cycles, 1e6, true},
+          {"orchestrator.start_cycles", &machine.orchestrator.start_cycles, 1e9, true},
           {"orchestrator.launch_cycles", &machine.orchestrator.launch_cycles},
           {"orchestrator.join_cycles", &machine.orchestrator.join_cycles},
+          {"l1.kind", &machine.l1.kind},
           {"l1.size", Size{&machine.l1.bytes}, 0x1p30},
           {"l1.ways", &machine.l1.ways, 4096},
           {"l1.line_bytes", Size{&machine.l1.line_bytes}, 4096},
+          {"l1.latency_cycles", &machine.l1.latency_cycles},
+          {"l1.bytes_per_cycle", &machine.l1.bytes_per_cycle},
+          {"local.kind", &machine.local.kind},
           {"local.size", Size{&machine.local.bytes}, tebibyte},
           {"local.ways", &machine.local.ways, 4096},
+          {"local.line_bytes", Size{&machine.local.line_bytes}, 4096},
           {"local.latency_cycles", &machine.local.latency_cycles},
           {"local.bytes_per_cycle", &machine.local.bytes_per_cycle},
           {"dma.call_cycles", &machine.dma.call_cycles},
@@ -112,10 +154,13 @@ std::vector<MachineKey> keys_of(Machine& machine) {
           {"noc.topology", &machine.noc.topology},
           {"noc.link_bytes_per_cycle", &machine.noc.link_bytes_per_cycle},
           {"noc.hop_cycles", &machine.noc.hop_cycles},
+          {"noc.interface_cycles", &machine.noc.interface_cycles},
           {"noc.packet_bytes", Size{&machine.noc.packet_bytes}, 0x1p20},
           {"noc.header_bytes", Size{&machine.noc.header_bytes}, 4096},
+          {"noc.multicast", &machine.noc.multicast},
           {"dram.size", Size{&machine.dram.bytes}, tebibyte},
           {"dram.channels", &machine.dram.channels, 4096},
+          {"dram.positions", &machine.dram.positions, 0, true},
           {"dram.latency_cycles", &machine.dram.latency_cycles},
           {"dram.bytes_per_cycle", &machine.dram.bytes_per_cycle},
           {"energy.flop_pj", &machine.energy.flop_pj},
@@ -127,11 +172,24 @@ std::vector<MachineKey> keys_of(Machine& machine) {
 }
 
 void check_consistent(const Machine& machine) {
-  const CacheSpec& l1 = machine.l1;
-  if (l1.bytes < l1.ways * l1.line_bytes) {
+  check_layer(machine.l1, "l1", machine.name);
+  check_layer(machine.local, "local", machine.name);
+  const CoreSpec& core = machine.core;
+  if (core.has_matrix_engine() != (core.matrix_flops_per_cycle > 0)) {
     throw InputError(
-        "{}: l1.size is {} B, less than one set of {} ways x {} B lines; raise it, or lower l1.ways",
-        machine.name, l1.bytes, l1.ways, l1.line_bytes);
+        "{}: a matrix engine needs both core.matrix_side and core.matrix_flops_per_cycle; give both or "
+        "neither",
+        machine.name);
+  }
+  const std::vector<GridPosition>& positions = machine.dram.positions;
+  const auto outside = [&](const GridPosition& at) {
+    return at.row >= machine.grid.rows || at.col >= machine.grid.cols;
+  };
+  if (!positions.empty() && (std::ssize(positions) != machine.dram.channels ||
+                             std::any_of(positions.begin(), positions.end(), outside))) {
+    throw InputError(
+        "{}: dram.positions must place each of {} channel(s) within the {} grid; mend it, or set it to none",
+        machine.name, machine.dram.channels, to_text(machine.grid));
   }
 }
 

@@ -17,8 +17,10 @@ struct MachineKey {
   };
 
   std::string_view name;
-  std::variant<Index*, Size, double*, Topology*> field;
+  std::variant<Index*, Size, double*, Topology*, MemoryKind*, bool*, std::vector<GridPosition>*> field;
   double most = 1e6;
+  bool optional =
+      false;  ///< then it may be left out, or set to "none", and the machine lacks what it describes
 
   /// Throws InputError, which names the key and `source`, where the text came from.
   void set(std::string_view text, std::string_view source) const;

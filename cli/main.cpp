@@ -16,7 +16,9 @@ namespace weft::cli {
 PlanRequest Options::plan_request() const {
   static constexpr std::array<std::string_view, 2> algorithms{"auto", "c"};
   if (!algorithm.empty()) parse_choice(algorithm, algorithms, "--algorithm");
-  return parse_plan_request(block, plan);
+  PlanRequest request = parse_plan_request(block, plan);
+  request.placement = parse_placement(place);
+  return request;
 }
 
 namespace {
@@ -43,21 +45,23 @@ void add_product(CLI::App& command, Options& options) {
   ProblemOptions& problem = options.problem;
   add_text(command, "--shape", problem.shape, "MxNxK", "Multiply random matrices: C is MxN, summed over K");
   add_text(command, "--dtype", problem.dtype, "TYPE",
-           "f32 (the default), f64, c32 or c64; files are converted only if this is given");
+           "f32 (the default), f64, c32, c64; with --timing-only, f16, bf16, f128");
   add_text(command, "--seed", problem.seed, "S", "Seed of the random matrices (default 1)");
   add_text(command, "--a", problem.a, "FILE", "Read A from a .npy file");
   add_text(command, "--b", problem.b, "FILE", "Read B from a .npy file");
   add_text(command, "--c", problem.c, "FILE", "Read the starting C from a .npy file");
   add_text(command, "--out", problem.out, "FILE", "Write the result as a .npy file");
+  add_text(command, "--workload", options.workload, "FILE",
+           "Multiply each row of a CSV file with columns M, N and K");
   add_text(command, "--trans", problem.trans, "XY", "For A and B: N, T or C (default NN)");
   add_text(command, "--alpha", problem.alpha, "X", "C = alpha A B + beta C (default 1)");
   add_text(command, "--beta", problem.beta, "X", "Default 0, or 1 with --c");
   command.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
   add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
   add_text(command, "--algorithm", options.algorithm, "NAME", "auto, or c for stationary C");
-  add_text(
-      command, "--plan", options.plan, "KEY=VALUE,...",
-      "Any of order, forks, panel, lookahead, tile_m, tile_n, pack, form, transposed, split, buffered, edge")
+  add_text(command, "--plan", options.plan, "KEY=VALUE,...",
+           "Any of order, forks, panel, lookahead, tile_m, tile_n, collective, pack, form, transposed, "
+           "split, buffered, edge")
       ->join(',');
 }
 
@@ -95,16 +99,29 @@ int dispatch(int argc, char** argv) {
   add_product(sim, options);
   sim.add_flag("--timing-only", options.timing_only, "Skip the arithmetic; the cycles are the same");
 
+  add_text(sim, "--place", options.place, "a=W,b=W,c=W",
+           "Where each operand starts: dram (the default) or local")
+      ->join(',');
+  add_text(sim, "--report", options.report, "FILE", "Write an HTML page that explains the run");
+  add_text(sim, "--trace", options.trace, "FILE", "Write a trace for Perfetto");
+
   CLI::App& run = *app.add_subcommand("run", "Multiply on this CPU");
   add_product(run, options);
   add_text(run, "--threads", options.threads, "N", "Default: every core that this process may use");
   add_text(run, "--grid", options.grid, "RxC", "Run eSUMMA on a grid of thread groups");
   add_text(run, "--kernel", options.kernel, "NAME", "auto, or one that 'weft info' lists");
 
+  CLI::App& noc = *app.add_subcommand("noc", "Drive a machine's network with synthetic traffic");
+  add_machine(noc, options.machine, true);
+  add_text(noc, "--pattern", options.pattern, "NAME", "uniform (the default), transpose or tornado");
+  add_text(noc, "--load", options.load, "X", "Flits that each node offers in a cycle, up to 1")->required();
+  add_text(noc, "--packet-flits", options.packet_flits, "P", "Default 4");
+  add_text(noc, "--seed", options.problem.seed, "S", "Default 1");
+
   CLI::App& info = *app.add_subcommand("info", "Describe this CPU, or a machine");
   add_machine(info, options.machine, false);
 
-  for (CLI::App* command : {&sim, &run, &info})
+  for (CLI::App* command : {&sim, &run, &noc, &info})
     command->add_flag("--json", options.json, "Print one JSON document");
   try {
     app.parse(argc, argv);
@@ -113,9 +130,10 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError("{}; see 'weft --help'", error.what());
   }
-  for (const CLI::App* command : {&app, &sim, &run, &info}) refuse_extras(app, *command);
+  for (const CLI::App* command : {&app, &sim, &run, &noc, &info}) refuse_extras(app, *command);
   if (sim) return sim_command(options);
   if (run) return run_command(options);
+  if (noc) return noc_command(options);
   if (info) return info_command(options);
   throw InputError("no command is named; try 'weft sim redefine --shape 512x512x512', or 'weft --help'");
 }

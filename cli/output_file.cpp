@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <set>
 #include <system_error>
 
 #include "model/error.hpp"
@@ -13,7 +14,14 @@ namespace weft::cli {
 
 namespace fs = std::filesystem;
 
-void OutputFile::check(const std::string& path) { const OutputFile trial(path); }
+void OutputFile::check_all(std::initializer_list<std::string> paths) {
+  std::set<fs::path> targets;
+  for (const std::string& path : paths) {
+    if (path.empty() || targets.insert(fs::absolute(OutputFile(path).target_).lexically_normal()).second)
+      continue;
+    throw InputError("{}: named for two outputs; give each a file of its own", path);
+  }
+}
 
 OutputFile::OutputFile(const std::string& path) : name_(path) {
   std::error_code error;
@@ -53,6 +61,12 @@ void OutputFile::commit() {
 
 void OutputFile::fail() const {
   throw std::system_error(errno, std::generic_category(), name_ + ": left as it was, because writing failed");
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
 }
 
 }  // namespace weft::cli

@@ -9,8 +9,9 @@ namespace weft::cli {
 
 class OutputFile {
  public:
-  /// Throws InputError if `path` cannot be written, so that a long run can check before it starts.
-  static void check(const std::string& path);
+  /// Throws InputError unless each can be written, and all differ, so that a long run can check before it
+  /// starts. An empty path was not given.
+  static void check_all(std::initializer_list<std::string> paths);
 
   explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
@@ -30,5 +31,7 @@ class OutputFile {
   std::string temporary_;
   int descriptor_ = -1;
 };
+
+void write_file(const std::string& path, std::string_view bytes);
 
 }  // namespace weft::cli

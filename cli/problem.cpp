@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <limits>
 
-#include "cli/output_file.hpp"
 #include "cli/verify.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
@@ -16,10 +15,11 @@ namespace weft::cli {
 namespace {
 
 Dtype parse_dtype(std::string_view text) {
-  std::vector<std::string_view> names;
-  names.reserve(dtypes.size());
-  for (const Dtype& dtype : dtypes) names.push_back(dtype.name);
-  return dtypes[parse_choice(text, names, "--dtype")];
+  std::vector<Dtype> all(dtypes.begin(), dtypes.end());
+  all.insert(all.end(), timed_dtypes.begin(), timed_dtypes.end());
+  std::vector<std::string_view> names(all.size());
+  std::transform(all.begin(), all.end(), names.begin(), [](const Dtype& dtype) { return dtype.name; });
+  return all[parse_choice(text, names, "--dtype")];
 }
 
 std::string parse_trans(const std::string& text) {
@@ -79,12 +79,11 @@ Problem::Problem(const ProblemOptions& options) : options_(options), trans_(pars
     throw InputError("--beta scales a C, but none is given; add --c FILE");
   c_before_ = Matrix(dtype_, shape_.m, shape_.n);
   c_ = Matrix(dtype_, shape_.m, shape_.n);
-  if (!options.out.empty()) OutputFile::check(options.out);
 }
 
 void Problem::describe_random() {
   if (options_.shape.empty())
-    throw InputError("no product is named; give --shape MxNxK, or --a FILE and --b FILE");
+    throw InputError("no product is named; give --shape MxNxK, or --a FILE and --b FILE, or --workload FILE");
   shape_ = parse_shape(options_.shape, "--shape");
   dtype_ = parse_dtype(options_.dtype.empty() ? "f32" : options_.dtype);
   seed_ = options_.seed.empty()
@@ -138,7 +137,11 @@ Dtype Problem::dtype_of_files() const {
   return asked;
 }
 
-void Problem::check_memory(double other_bytes) const {
+void Problem::check_loadable(double other_bytes) const {
+  if (std::find(dtypes.begin(), dtypes.end(), dtype_) == dtypes.end()) {
+    throw InputError("--dtype {} can be timed but not computed in; use it with 'weft sim --timing-only'",
+                     dtype_.name);
+  }
   const double kept_c = reads_c() ? static_cast<double>(c_.elements()) : 0;
   const double bytes = (shape_.elements() + kept_c) * static_cast<double>(dtype_.bytes());
   if (bytes + other_bytes > usable_memory_bytes()) {
@@ -150,8 +153,7 @@ void Problem::check_memory(double other_bytes) const {
   }
 }
 
-void Problem::load(double other_bytes) {
-  check_memory(other_bytes);
+void Problem::load() {
   std::uint64_t stream = 0;
   const auto fill = [&](Matrix& matrix, std::optional<NpyFile>& file) {
     matrix.allocate();

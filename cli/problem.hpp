@@ -32,11 +32,17 @@ class Problem {
   const Dtype& dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
 
-  /// Throws InputError unless the operands and `other_bytes` fit in this machine's memory.
-  void check_memory(double other_bytes) const;
+  /// With k as 0 if alpha is.
+  Shape work() const {
+    return visit(dtype_, [&]<class T>(T) { return product<T>().shape(); });
+  }
+  bool reads_c() const { return beta_ != c64{}; }
 
-  /// Reads or draws the operands, after `check_memory`.
-  void load(double other_bytes);
+  /// Throws InputError unless the type can be computed in, and the operands and `other_bytes` fit in memory.
+  void check_loadable(double other_bytes) const;
+
+  /// Reads or draws the operands.
+  void load();
 
   /// Puts back the C that the product starts from.
   void reset_c();
@@ -63,7 +69,6 @@ class Problem {
   void describe_random();
   void describe_files();
   Dtype dtype_of_files() const;
-  bool reads_c() const { return beta_ != c64{}; }
 
   ProblemOptions options_;
   std::string trans_;

@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "model/plan_text.hpp"
 #include "model/text.hpp"
 
 namespace weft::cli {
@@ -43,6 +44,17 @@ Json describe_plan(std::string_view text) {
 void add_outcome(Json& report, const Outcome& outcome) {
   report["verified"] = outcome.verified ? Json(*outcome.verified) : Json();
   report["checksum"] = outcome.checksum.empty() ? Json() : Json(outcome.checksum);
+  if (!outcome.fault.empty()) report["fault"] = outcome.fault;
+}
+
+Json breakdown_of(const sim::CoreTime& time, double available) {
+  const auto share = [&](double cycles) { return available > 0 ? cycles / available : 0; };
+  return {{"compute", share(time.compute)},
+          {"pack", share(time.pack)},
+          {"memory", share(time.memory())},
+          {"network", share(time.network)},
+          {"synchronisation", share(time.synchronisation)},
+          {"idle", std::max(1 - share(time.total()), 0.0)}};
 }
 
 std::string shell_command(const std::vector<std::string>& words) {
@@ -51,28 +63,47 @@ std::string shell_command(const std::vector<std::string>& words) {
   return command;
 }
 
-void print_json(const Json& report) {
-  fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
-}
+std::string dump(const Json& report) { return report.dump(2, ' ', false, Json::error_handler_t::replace); }
+
+void print_json(const Json& report) { fmt::print("{}\n", dump(report)); }
 
 void print_line(std::string_view label, std::string_view text) {
   fmt::print("{:<12}{}\n", label, printable(text));
 }
 
-std::string product_text(const Problem& problem) {
-  const Shape& shape = problem.shape();
-  return fmt::format("{}x{}x{} in {}", shape.m, shape.n, shape.k, problem.dtype().name);
+std::string machine_text(const Machine& machine) {
+  return fmt::format("{}: {} nodes of {} core{} at {} MHz", machine.name, to_text(machine.grid),
+                     machine.cores_per_node, machine.cores_per_node == 1 ? "" : "s", machine.clock_mhz);
 }
 
-std::string outcome_text(const Outcome& outcome) {
-  if (outcome.checksum.empty()) return "not run: timing only";
-  const char* const verdict = !outcome.verified ? "skipped" : *outcome.verified ? "passed" : "FAILED";
-  return fmt::format("{} (checksum {})", verdict, outcome.checksum);
+std::string settings_text(const Json& settings) {
+  std::string text;
+  for (const auto& item : settings.items()) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", item.key(),
+                        item.value().is_string() ? item.value().get<std::string>() : item.value().dump());
+  }
+  return text;
 }
 
-int conclude(const Outcome& outcome) {
-  if (outcome.verified.value_or(true)) return 0;
-  fmt::print(stderr, "weft: the check failed, and no result was written: {}\n", outcome.fault);
+std::string product_text(const Json& report) {
+  return fmt::format("{} in {}", to_text(Shape{report["m"], report["n"], report["k"]}),
+                     report["dtype"].get<std::string>());
+}
+
+std::string verdict_text(const Json& report) {
+  return report["verified"].is_null() ? "not run" : report["verified"] == true ? "passed" : "FAILED";
+}
+
+std::string outcome_text(const Json& report) {
+  const Json& checksum = report["checksum"];
+  return verdict_text(report) +
+         (checksum.is_null() ? ": timing only" : fmt::format(" (checksum {})", checksum.get<std::string>()));
+}
+
+int conclude(const Json& report) {
+  if (!report.contains("fault")) return 0;
+  fmt::print(stderr, "weft: the check failed, and no result was written: {}\n",
+             report["fault"].get<std::string>());
   return 1;
 }
 

@@ -5,8 +5,9 @@
 
 #include "cli/blis_kernel.hpp"
 #include "cli/commands.hpp"
+#include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
-#include "cli/report.hpp"
+#include "cli/workload.hpp"
 #include "distribution/native.hpp"
 #include "gemm/threads.hpp"
 #include "model/plan_text.hpp"
@@ -50,57 +51,78 @@ Timing time_runs(const NativeRun<T>& run, Problem& problem) {
   }
 }
 
-template <class T>
-int run_product(const Options& options, Problem& problem) {
-  const Kernel<T>& kernel = choose_kernel<T>(options.kernel);
-  NativeOptions native{.threads = options.threads.empty()
-                                      ? default_threads()
-                                      : parse_integer(options.threads, "--threads", 1, max_threads),
-                       .grid = options.grid.empty() ? std::nullopt : std::optional(parse_grid(options.grid)),
-                       .request = options.plan_request()};
-  const Shape work = problem.product<T>().shape();
-  problem.check_memory(0);
-  const NativeRun<T> planned(problem.product<T>(), kernel, native);
-  const Blocking& block = planned.nest().block;
-  problem.load(static_cast<double>(planned.scratch_bytes()));
-  const Timing timing = [&] {
-    ProgressBar bar("multiplying", work.multiply_adds());
-    native.progress = bar.counter();
-    return time_runs(NativeRun<T>(problem.product<T>(), kernel, native), problem);
-  }();
-  const Outcome outcome = problem.finish(planned.summation_depth());
-  const double gflops = dtype_of<T>.flops(work) / timing.best_seconds / 1e9;
-  const std::string plan = std::visit([](const auto& either) { return to_text(either); }, planned.plan());
+NativeOptions native_options(const Options& options) {
+  return {.threads = options.threads.empty() ? default_threads()
+                                             : parse_integer(options.threads, "--threads", 1, max_threads),
+          .grid = options.grid.empty() ? std::nullopt : std::optional(parse_grid(options.grid)),
+          .request = options.plan_request()};
+}
 
-  if (options.json) {
-    Json report = describe(problem);
-    report.update(Json{{"seconds", timing.best_seconds},
-                       {"runs", timing.runs},
-                       {"gflops", gflops},
-                       {"kernel", kernel.name},
-                       {"threads", planned.threads()},
-                       {"grid", to_text(native.grid.value_or(GridShape{}))},
-                       {"block", describe(block)},
-                       {"plan", describe_plan(plan)}});
-    add_outcome(report, outcome);
-    print_json(report);
-  } else {
-    print_line("product", product_text(problem));
-    print_line("kernel", fmt::format("{} on {} thread(s)", kernel.name, planned.threads()));
-    print_line("plan", native.grid ? fmt::format("eSUMMA2D-C on {}, {}", to_text(*native.grid), plan) : plan);
-    print_line("blocking", to_text(block));
-    print_line("time", fmt::format("{:.4g} ms (best of {})", 1e3 * timing.best_seconds, timing.runs));
-    print_line("speed", fmt::format("{:.4g} GFLOP/s", gflops));
-    print_line("check", outcome_text(outcome));
-  }
-  return conclude(outcome);
+/// Throws InputError if the product cannot be planned, or will not fit in memory.
+void check(const Options& options, const Problem& problem) {
+  OutputFile::check_all({options.problem.out});
+  problem.check_loadable(0);
+  visit(problem.dtype(), [&]<class T>(T) {
+    const NativeRun<T> planned(problem.product<T>(), choose_kernel<T>(options.kernel),
+                               native_options(options));
+    problem.check_loadable(static_cast<double>(planned.scratch_bytes()));
+  });
+}
+
+template <class T>
+Json run_loaded(const Options& options, Problem& problem) {
+  const Kernel<T>& kernel = choose_kernel<T>(options.kernel);
+  NativeOptions native = native_options(options);
+  std::optional<ProgressBar> bar(std::in_place, "multiplying", problem.work().multiply_adds());
+  native.progress = bar->counter();
+  const NativeRun<T> run(problem.product<T>(), kernel, native);
+  const Timing timing = time_runs(run, problem);
+  bar.reset();
+
+  Json report = describe(problem);
+  report.update(
+      Json{{"seconds", timing.best_seconds},
+           {"runs", timing.runs},
+           {"gflops", dtype_of<T>.flops(problem.work()) / timing.best_seconds / 1e9},
+           {"kernel", kernel.name},
+           {"threads", run.threads()},
+           {"grid", to_text(native.grid.value_or(GridShape{}))},
+           {"block", describe(run.nest().block)},
+           {"plan", describe_plan(std::visit([](const auto& plan) { return to_text(plan); }, run.plan()))}});
+  add_outcome(report, problem.finish(run.summation_depth()));
+  return report;
+}
+
+Json run_product(const Options& options) {
+  Problem problem(options.problem);
+  check(options, problem);
+  problem.load();
+  return visit(problem.dtype(), [&]<class T>(T) { return run_loaded<T>(options, problem); });
+}
+
+void print_text(const Json& report, bool on_grid) {
+  print_line("product", product_text(report));
+  print_line("kernel", fmt::format("{} on {} thread(s)", report["kernel"].get<std::string>(),
+                                   report["threads"].get<Index>()));
+  print_line("plan", (on_grid ? fmt::format("eSUMMA2D-C on {}, ", report["grid"].get<std::string>()) : "") +
+                         settings_text(report["plan"]));
+  print_line("blocking", settings_text(report["block"]));
+  print_line("time", fmt::format("{:.4g} ms (best of {})", 1e3 * report["seconds"].get<double>(),
+                                 report["runs"].get<Index>()));
+  print_line("speed", fmt::format("{:.4g} GFLOP/s", report["gflops"].get<double>()));
+  print_line("check", outcome_text(report));
 }
 
 }  // namespace
 
 int run_command(const Options& options) {
-  Problem problem(options.problem);
-  return visit(problem.dtype(), [&]<class T>(T) { return run_product<T>(options, problem); });
+  if (!options.workload.empty()) {
+    return run_workload(
+        options, {[](const Options& product) { check(product, Problem(product.problem)); }, run_product});
+  }
+  const Json report = run_product(options);
+  options.json ? print_json(report) : print_text(report, !options.grid.empty());
+  return conclude(report);
 }
 
 }  // namespace weft::cli

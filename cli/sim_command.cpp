@@ -2,70 +2,143 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/html_report.hpp"
+#include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
-#include "cli/report.hpp"
+#include "cli/trace_file.hpp"
+#include "cli/workload.hpp"
 #include "distribution/planner.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
 #include "model/text.hpp"
+#include "sim/bottleneck.hpp"
 #include "sim/simulate.hpp"
 
 namespace weft::cli {
 namespace {
 
-std::string replay_command(const Options& options, const Problem& problem, const Plan& plan) {
-  std::vector<std::string> words{"weft", "sim", options.machine.machine};
-  for (const std::string& setting : options.machine.settings) words.insert(words.end(), {"--set", setting});
-  for (const std::string& word : problem.arguments()) words.push_back(word);
-  words.insert(words.end(),
-               {"--algorithm", "c", "--block", to_text(plan.nest.block), "--plan", to_text(plan)});
-  if (options.timing_only) words.emplace_back("--timing-only");
-  return shell_command(words);
+Json describe(const Traffic& traffic) {
+  return {{"l1", std::llround(traffic.l1)},
+          {"local", std::llround(traffic.local)},
+          {"noc", std::llround(traffic.noc)},
+          {"dram", std::llround(traffic.dram)}};
 }
 
-Json breakdown_of(const sim::Counters& counters, Index cores) {
-  const double available = static_cast<double>(counters.cycles) * static_cast<double>(cores);
-  const auto share = [&](double cycles) { return available > 0 ? cycles / available : 0; };
-  const sim::CoreTime& time = counters.time;
-  return {{"compute", share(time.compute)},
-          {"pack", share(time.pack)},
-          {"memory", share(time.memory)},
-          {"network", share(time.network)},
-          {"synchronisation", share(time.synchronisation)},
-          {"idle", std::max(1 - share(time.total()), 0.0)}};
-}
+/// One product, planned and checked but not yet run.
+class Simulation {
+ public:
+  Simulation(const Options& options, const Machine& machine)
+      : options_(options),
+        machine_(machine),
+        problem_(options.problem),
+        plan_(plan_for_machine(machine, problem_.dtype(), problem_.shape(), options.plan_request())) {
+    if (options.timing_only && !options.problem.out.empty()) {
+      throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
+    }
+    OutputFile::check_all({options.problem.out, options.report, options.trace});
+    if (!options.timing_only) problem_.check_loadable(data_bytes());
+  }
 
-Json describe_run(const Machine& machine, const Dtype& dtype, double flops, const sim::Counters& counters) {
-  const double seconds = machine.seconds(static_cast<double>(counters.cycles));
-  const double gflops = seconds > 0 ? flops / seconds / 1e9 : 0;
-  const sim::Traffic& traffic = counters.traffic;
-  return {{"machine", machine.name},
-          {"cycles", counters.cycles},
-          {"simulated_seconds", seconds},
-          {"gflops", gflops},
-          {"peak_gflops", machine.peak_gflops(dtype)},
-          {"efficiency", gflops / machine.peak_gflops(dtype)},
-          {"breakdown", breakdown_of(counters, machine.cores())},
-          {"traffic",
-           {{"l1", std::llround(traffic.l1)},
-            {"local", std::llround(traffic.local)},
-            {"noc", std::llround(traffic.noc)},
-            {"dram", std::llround(traffic.dram)}}},
-          {"energy_joules", sim::energy_joules(machine, counters, flops)}};
-}
+  Json run() {
+    if (!options_.timing_only) problem_.load();
+    std::optional<sim::Observations> observations;
+    if (!options_.report.empty() || !options_.trace.empty()) observations.emplace(machine_.grid.nodes());
+    const sim::Counters counters = simulate(observations ? &*observations : nullptr);
+    Json report = describe_run(counters);
+    add_outcome(report, options_.timing_only
+                            ? Outcome{}
+                            : problem_.finish(summation_depth(problem_.work().k, plan_.nest.block.kc)));
+    report["replay"] = replay_command();
+    if (!options_.report.empty()) write_file(options_.report, html_report(report, machine_, *observations));
+    if (!options_.trace.empty())
+      write_file(options_.trace, trace_text(machine_, counters.cycles, observations->timeline));
+    return report;
+  }
 
-void print_text(const Json& report, const Machine& machine, const Problem& problem, const Plan& plan,
-                const Outcome& outcome) {
+ private:
+  double data_bytes() const {
+    return static_cast<double>(machine_.grid.nodes() * sim::data_bytes_per_node(machine_, plan_,
+                                                                                problem_.dtype(),
+                                                                                problem_.shape().k));
+  }
+
+  sim::Counters simulate(sim::Observations* observations) const {
+    return visit(problem_.dtype(), [&]<class T>(T) {
+      const Kernel<T>& kernel = *supported_kernels<T>().front();
+      sim::Session session(machine_, plan_, problem_.dtype(), problem_.work().k, KernelTraits(kernel),
+                           options_.timing_only ? sim::Mode::timing_only : sim::Mode::with_data);
+      ProgressBar bar("simulating", problem_.work().multiply_adds());
+      session.progress = bar.counter();
+      session.observations = observations;
+      return sim::simulate(session, kernel, problem_.product<T>());
+    });
+  }
+
+  Json describe_run(const sim::Counters& counters) const {
+    const Dtype& dtype = problem_.dtype();
+    const Shape work = problem_.work();
+    const auto cycles = static_cast<double>(counters.cycles);
+    const double gflops = cycles > 0 ? dtype.flops(work) / machine_.seconds(cycles) / 1e9 : 0;
+    const auto busy = [&](sim::Cycles busy_cycles) {
+      return static_cast<double>(busy_cycles) / std::max(cycles, 1.0);
+    };
+    Json report = cli::describe(problem_);
+    report.update(
+        Json{{"machine", machine_.name},
+             {"cycles", counters.cycles},
+             {"simulated_seconds", machine_.seconds(cycles)},
+             {"flops", dtype.flops(work)},
+             {"gflops", gflops},
+             {"peak_gflops", machine_.peak_gflops(dtype)},
+             {"efficiency", gflops / machine_.peak_gflops(dtype)},
+             {"bottleneck", sim::name_bottleneck(machine_, dtype, plan_, work, counters)},
+             {"breakdown", breakdown_of(counters.time, cycles * static_cast<double>(machine_.cores()))},
+             {"traffic", describe(counters.traffic)},
+             {"traffic_bound",
+              describe(traffic_bounds(machine_, dtype, work, plan_.placement, problem_.reads_c()))},
+             {"busiest",
+              {{"link", busy(counters.busiest.link)},
+               {"dram", busy(counters.busiest.dram_port)},
+               {"dma", busy(counters.busiest.dma)}}},
+             {"micro_kernel_cycles", counters.micro_kernel_cycles},
+             {"energy_joules", sim::energy_joules(machine_, counters, dtype.flops(work))},
+             {"algorithm", "c"},
+             {"grid", to_text(plan_.grid)},
+             {"place", describe_plan(to_text(plan_.placement))},
+             {"block", cli::describe(plan_.nest.block)},
+             {"plan", describe_plan(to_text(plan_))}});
+    return report;
+  }
+
+  std::string replay_command() const {
+    std::vector<std::string> words{"weft", "sim", options_.machine.machine};
+    for (const std::string& setting : options_.machine.settings)
+      words.insert(words.end(), {"--set", setting});
+    for (const std::string& word : problem_.arguments()) words.push_back(word);
+    if (plan_.placement != Placement{}) words.insert(words.end(), {"--place", to_text(plan_.placement)});
+    words.insert(words.end(),
+                 {"--algorithm", "c", "--block", to_text(plan_.nest.block), "--plan", to_text(plan_)});
+    if (options_.timing_only) words.emplace_back("--timing-only");
+    return shell_command(words);
+  }
+
+  const Options& options_;
+  const Machine& machine_;
+  Problem problem_;
+  Plan plan_;
+};
+
+void print_text(const Json& report, const Machine& machine) {
   const auto number = [&](const char* key) { return report[key].get<double>(); };
-  print_line("machine", fmt::format("{}: {} nodes of {} cores at {} MHz", machine.name, to_text(machine.grid),
-                                    machine.cores_per_node, machine.clock_mhz));
-  print_line("product", product_text(problem));
-  print_line("plan", fmt::format("eSUMMA2D-C, {}", to_text(plan)));
-  print_line("blocking", to_text(plan.nest.block));
+  print_line("machine", machine_text(machine));
+  print_line("product", fmt::format("{}, from {}", product_text(report), settings_text(report["place"])));
+  print_line("plan", "eSUMMA2D-C, " + settings_text(report["plan"]));
+  print_line("blocking", settings_text(report["block"]));
   print_line("cycles",
              fmt::format("{} ({:.4g} ms)", report["cycles"].get<Index>(), 1e3 * number("simulated_seconds")));
-  print_line("efficiency", fmt::format("{:.1f}% ({:.4g} of {:.4g} GFLOP/s)", 100 * number("efficiency"),
+  print_line("efficiency", fmt::format("{:.1f}% ({:.5g} of {:.5g} GFLOP/s)", 100 * number("efficiency"),
                                        number("gflops"), number("peak_gflops")));
+  print_line("bottleneck", report["bottleneck"].get<std::string>());
   print_line("energy", fmt::format("{:.4g} mJ", 1e3 * number("energy_joules")));
   std::string_view label = "core time";
   for (const auto& item : report["breakdown"].items()) {
@@ -76,44 +149,26 @@ void print_text(const Json& report, const Machine& machine, const Problem& probl
   }
   label = "traffic";
   for (const auto& item : report["traffic"].items()) {
-    print_line(std::exchange(label, ""), fmt::format("{:<6}{:>16}", item.key(), format_bytes(item.value())));
+    print_line(std::exchange(label, ""),
+               fmt::format("{:<6}{:>16}   lower bound {:>10}", item.key(), format_bytes(item.value()),
+                           format_bytes(report["traffic_bound"][item.key()])));
   }
-  print_line("check", outcome_text(outcome));
+  print_line("check", outcome_text(report));
   print_line("replay", report["replay"].get<std::string>());
 }
 
 }  // namespace
 
 int sim_command(const Options& options) {
-  if (options.timing_only && !options.problem.out.empty()) {
-    throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
-  }
   const Machine machine = load_machine(options.machine);
-  Problem problem(options.problem);
-  const Dtype& dtype = problem.dtype();
-  const Plan plan = plan_for_machine(machine, dtype, problem.shape(), options.plan_request());
-  if (!options.timing_only) problem.load(sim::host_bytes(machine, plan, dtype, problem.shape().k));
-
-  Shape work;
-  const sim::Counters counters = visit(dtype, [&]<class T>(T) {
-    work = problem.product<T>().shape();
-    ProgressBar bar("simulating", work.multiply_adds());
-    return sim::simulate(machine, plan, *supported_kernels<T>().front(), problem.product<T>(),
-                         options.timing_only ? sim::Mode::timing_only : sim::Mode::with_data, bar.counter());
-  });
-  const Outcome outcome =
-      options.timing_only ? Outcome{} : problem.finish(summation_depth(work.k, plan.nest.block.kc));
-
-  Json report = describe(problem);
-  report.update(describe_run(machine, dtype, dtype.flops(work), counters));
-  report.update(Json{{"algorithm", "c"},
-                     {"block", describe(plan.nest.block)},
-                     {"grid", to_text(plan.grid)},
-                     {"plan", describe_plan(to_text(plan))}});
-  add_outcome(report, outcome);
-  report["replay"] = replay_command(options, problem, plan);
-  options.json ? print_json(report) : print_text(report, machine, problem, plan, outcome);
-  return conclude(outcome);
+  const auto run = [&](const Options& product) { return Simulation(product, machine).run(); };
+  if (!options.workload.empty()) {
+    return run_workload(
+        options, {[&](const Options& product) { const Simulation planned(product, machine); }, run, true});
+  }
+  const Json report = run(options);
+  options.json ? print_json(report) : print_text(report, machine);
+  return conclude(report);
 }
 
 }  // namespace weft::cli

@@ -20,6 +20,6 @@ add_compile_options($<$<CONFIG:Release>:-O2> -ffp-contract=off -Wall -Wextra -Wp
 # tiny product.
 add_compile_options(-fno-tree-slp-vectorize)
 if(WEFT_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()

@@ -22,9 +22,6 @@ struct Gathered {
 
   Index depth() const { return panel.size; }
   bool conjugated() const { return conjugate; }
-  Region region(Range row_range, Range depth) const {
-    return (buffer + (row_range.begin + depth.begin * rows)).region(row_range.size * depth.size);
-  }
 
   /// Each sender's elements of the buffer.
   std::vector<Range> pieces() const {

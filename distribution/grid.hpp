@@ -27,11 +27,6 @@ constexpr Members members_of(Group group, const GridShape& grid, const GridPosit
   return {grid.rows, node.row, node.col, grid.cols};
 }
 
-inline std::vector<Range> in_bytes(std::vector<Range> pieces, Index element_bytes) {
-  for (Range& piece : pieces) piece = {piece.begin * element_bytes, piece.size * element_bytes};
-  return pieces;
-}
-
 /// One node's handle to the grid. Every node runs the same program.
 ///
 /// - `fetch(home, local)` and `store(local, home)` move a tile between an operand's home and the node.

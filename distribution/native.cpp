@@ -28,9 +28,10 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
     plan_ = plan;
     bytes_per_node_ = footprint(plan, shape.k, threads_per_node_, bytes_of<T>).total();
   } else {
-    if (request.panel || request.lookahead || request.tile_m || request.tile_n) {
+    if (request.panel || request.lookahead || request.tile_m || request.tile_n || request.collective) {
       throw InputError(
-          "--plan panel, lookahead, tile_m and tile_n steer eSUMMA; add --grid RxC, or leave them out");
+          "--plan panel, lookahead, tile_m, tile_n and collective steer eSUMMA; add --grid RxC, or leave "
+          "them out");
     }
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
     const NativePlan plan =

@@ -55,20 +55,34 @@ class MachinePlanner {
       : machine_(machine),
         request_(request),
         share_(largest_share(machine.grid, shape)),
-        element_bytes_(dtype.bytes()) {
+        element_bytes_(dtype.bytes()),
+        room_(machine.local.bytes) {
+    const Placement& place = request.placement;
+    const Index a_share = share_.m * ceil_div(shape.k, machine.grid.cols);
+    const Index b_share = ceil_div(shape.k, machine.grid.rows) * share_.n;
+    home_bytes_ = element_bytes_ * ((place.a_is_local ? a_share : 0) + (place.b_is_local ? b_share : 0) +
+                                    (place.c_is_local ? share_.m * share_.n : 0));
     const TileShape preferred = register_tile(machine.core, dtype);
     tile_ = {request.mr.value_or(preferred.mr), request.nr.value_or(preferred.nr)};
-    const Index modelled_kc = even_step(shape.k, analytical_kc(tile_, machine.l1, element_bytes_));
+    const Index deepest = machine.l1.is_cache() ? analytical_kc(tile_, machine.l1, element_bytes_)
+                                                : scratchpad_kc(tile_, machine.l1.bytes, element_bytes_);
+    const Index k_unit = std::clamp<Index>(machine.core.matrix_side, 1, deepest);
+    const Index modelled_kc = even_step(shape.k, deepest, k_unit);
     kc_ = kc_within_panel(request.kc.value_or(modelled_kc), shape.k, request);
     panel_ = request.panel.value_or(whole_units(modelled_kc, kc_));
     lookahead_ = request.lookahead.value_or(1);
   }
 
   Plan plan() {
+    // A cache takes whatever is fixed, and misses.
+    while (machine_.local.is_cache() && !fits(tile_.mr, tile_.nr) &&
+           room_ < machine_.dram.bytes / machine_.grid.nodes())
+      room_ *= 2;
     leave_room_for_c();
     while (!fits(1, 1) && most_block_rows_ > 1) most_block_rows_ /= 2;
     if (!fits(1, 1) && !request_.lookahead) lookahead_ = 0;
     if (!fits(1, 1)) refuse(with_tile(1, 1));
+    check_l1();
     return least_traffic();
   }
 
@@ -79,10 +93,12 @@ class MachinePlanner {
               .panel = panel_,
               .lookahead = lookahead_,
               .tile_m = std::min(request_.tile_m.value_or(tile_m), share_.m),
-              .tile_n = std::min(request_.tile_n.value_or(tile_n), share_.n)};
-    const Index rows = std::min(most_block_rows_,
-                                analytical_rows(std::clamp<Index>(share_.k, 1, kc_),
-                                                {machine_.local.bytes, machine_.local.ways}, element_bytes_));
+              .tile_n = std::min(request_.tile_n.value_or(tile_n), share_.n),
+              .collective = request_.collective.value_or(machine_.noc.multicast ? Collective::multicast
+                                                                                : Collective::ring),
+              .placement = request_.placement};
+    const Index rows = std::min(most_block_rows_, analytical_rows(std::clamp<Index>(share_.k, 1, kc_),
+                                                                  machine_.local, element_bytes_));
     // A loop that is asked to fork needs a trip for each core.
     const auto step = [&](Index extent, Index unit, bool forked) {
       return even_step(
@@ -107,12 +123,27 @@ class MachinePlanner {
     return {.jr = jr, .ir = !jr};
   }
 
+  /// A C that is local already needs no tile beside it.
   Footprint footprint_of(const Plan& plan) const {
-    return footprint(plan, share_.k, machine_.cores_per_node, element_bytes_);
+    Footprint need = footprint(plan, share_.k, machine_.cores_per_node, element_bytes_);
+    if (plan.placement.c_is_local) need.c_tile = buffer_alignment;
+    return need;
   }
 
   bool fits(Index tile_m, Index tile_n) const {
-    return footprint_of(with_tile(tile_m, tile_n)).total() <= machine_.local.bytes;
+    return footprint_of(with_tile(tile_m, tile_n)).total() + home_bytes_ <= room_;
+  }
+
+  void check_l1() const {
+    const TileShape tile{std::min(tile_.mr, share_.m), std::min(tile_.nr, share_.n)};
+    const Index depth = std::min(kc_, share_.k);
+    const Index need = scratchpad_bytes_needed(tile, depth, element_bytes_);
+    if (machine_.l1.is_cache() || need <= machine_.l1.bytes) return;
+    throw InputError(
+        "the plan does not fit a scratchpad L1: two pairs of micro-panels {} deep and a {}x{} tile take {} "
+        "B, "
+        "but l1.size is {} B; lower kc, mr or nr, or raise l1.size",
+        depth, tile.mr, tile.nr, need, machine_.l1.bytes);
   }
 
   /// Thins the panels until they leave room for a tile of C as wide as they are deep.
@@ -169,20 +200,22 @@ class MachinePlanner {
   [[noreturn]] void refuse(const Plan& plan) const {
     const Footprint need = footprint_of(plan);
     throw InputError(
-        "the plan does not fit a node: {} B for a {}x{} tile of C + {} B for {} pair(s) of panels {} deep + "
-        "{} B "
-        "of packed blocks = {} B, but local.size is {} B; lower kc, mc, nc, panel, lookahead, tile_m or "
-        "tile_n, or "
-        "raise "
-        "local.size",
-        need.c_tile, plan.tile_m, plan.tile_n, need.panels, plan.lookahead + 1,
-        std::min(plan.panel, share_.k), need.packing, need.total(), machine_.local.bytes);
+        "the plan does not fit a node: {}{} B for a {}x{} tile of C + {} B for {} pair(s) of panels {} deep "
+        "+ {} B of packed "
+        "blocks = {} B, but local.size is {} B; {}lower kc, mc, nc, panel, lookahead, tile_m or tile_n, or "
+        "raise local.size",
+        home_bytes_ > 0 ? fmt::format("{} B of operands placed there + ", home_bytes_) : "", need.c_tile,
+        plan.tile_m, plan.tile_n, need.panels, plan.lookahead + 1, std::min(plan.panel, share_.k),
+        need.packing, need.total() + home_bytes_, machine_.local.bytes,
+        home_bytes_ > 0 ? "--place them in dram, " : "");
   }
 
   const Machine& machine_;
   const PlanRequest& request_;
   Shape share_;
   Index element_bytes_;
+  Index room_;
+  Index home_bytes_ = 0;  // of the operands that are placed in a node
   TileShape tile_;
   Index kc_ = 1;
   Index panel_ = 1;
@@ -195,6 +228,9 @@ class MachinePlanner {
 Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& shape,
                       const PlanRequest& request) {
   check_request(request);
+  if (request.collective == Collective::multicast && !machine.noc.multicast) {
+    throw InputError("--plan collective=multicast needs a network that has it; add --set noc.multicast=true");
+  }
   const double bytes = shape.elements() * static_cast<double>(dtype.bytes());
   if (bytes > static_cast<double>(machine.dram.bytes)) {
     throw InputError(
@@ -211,6 +247,7 @@ Plan plan_for_machine(const Machine& machine, const Dtype& dtype, const Shape& s
 Plan plan_for_threads(const GridShape& grid, Index threads_per_node, const KernelTraits& kernel,
                       const Shape& shape, const PlanRequest& request) {
   check_request(request);
+  if (request.collective) throw InputError("--plan collective routes a simulated network; leave it out");
   Shape held = largest_share(grid, shape);
   held.m = std::min(held.m, request.tile_m.value_or(held.m));
   held.n = std::min(held.n, request.tile_n.value_or(held.n));

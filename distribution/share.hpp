@@ -7,11 +7,6 @@
 
 namespace weft {
 
-struct GridPosition {
-  Index row = 0;
-  Index col = 0;
-};
-
 template <class T>
 struct Share {
   Shape shape;       ///< of the whole product

@@ -45,8 +45,9 @@ class ThreadGrid {
 
   /// Offers this node's piece at once. The others' are copied by `wait`.
   template <class T>
-  Pending all_gather(Group group, Address<T> buffer, const std::vector<Range>& pieces) {
-    return offer(group, reinterpret_cast<const std::byte*>(buffer.get()), in_bytes(pieces, bytes_of<T>));
+  Pending all_gather(Group group, Address<T> buffer, std::vector<Range> pieces) {
+    for (Range& piece : pieces) piece = {piece.begin * bytes_of<T>, piece.size * bytes_of<T>};
+    return offer(group, reinterpret_cast<const std::byte*>(buffer.get()), std::move(pieces));
   }
 
   void wait(const Pending& pending);

@@ -14,13 +14,15 @@ template <class T, Team N, class Micro>
                                    const Panels<T>& a, const Panels<T>& b, const View<T>& c) {
   node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
     jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {
-      const auto a_panel = a.at(ir.begin);
-      const auto b_panel = b.at(jr.begin);
-      const auto c_tile = c.at(ir.begin, jr.begin);
-      core.perform(TileWork{micro_kernel.shape(ir.size, jr.size), micro_kernel.reads_c(),
-                            a_panel.region(ir.size * a.depth), b_panel.region(jr.size * a.depth),
-                            c_tile.region(ir.size * jr.size)},
-                   [&] { micro_kernel(a_panel.get(), b_panel.get(), c_tile.get(), ir.size, jr.size); });
+      const View<const T> a_panel = a.micro_panel(ir);
+      const View<const T> b_panel = b.micro_panel(jr);
+      const View<T> c_tile = c.block(ir, jr);
+      core.perform(TileWork{micro_kernel.shape(ir.size, jr.size), micro_kernel.reads_c(), a_panel.region(),
+                            b_panel.region(), c_tile.region()},
+                   [&] {
+                     micro_kernel(a_panel.origin.get(), b_panel.origin.get(), c_tile.origin.get(), ir.size,
+                                  jr.size);
+                   });
     });
   });
 }

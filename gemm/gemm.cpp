@@ -50,9 +50,7 @@ const Kernel<T>& host_kernel() {
 template <class T>
 void multiply_planned(const Product<T>& product, const PlanRequest& request, std::optional<Index> threads) {
   const Kernel<T>& kernel = host_kernel<T>();
-  if (is_small(product) && request == PlanRequest{}) return multiply_small(kernel, product);
-  if (is_small(product.transposed()) && request == PlanRequest{})
-    return multiply_small(kernel, product.transposed());
+  if (request == PlanRequest{} && multiply_if_small(kernel, product)) return;
   const KernelTraits& traits = host_traits<T>();
   const Shape shape = product.shape();
   try {

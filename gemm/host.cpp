@@ -20,7 +20,7 @@ HostCaches read_caches() {
   // Modest sizes stand in for whatever the system does not report.
   HostCaches caches{{32 << 10, 8, 64}, {512 << 10, 8, 64}, {4 << 20, 16, 64}};
   // hwloc does not survive every failed allocation. This throws first, and the next call tries again.
-  Pages{Index{1} << 20};
+  { const Pages trial(Index{1} << 20); }
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0) return caches;
   hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);

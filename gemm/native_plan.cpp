@@ -23,13 +23,15 @@ constexpr double cycles_per_thread = 15000;  // a fork and a join take about a f
 
 constexpr Index least_k_part = 2048;
 constexpr Index most_k_parts = 64;
-constexpr Index most_entries_for_k_split = Index{128} * 128;
+constexpr Index most_entries_for_k_split = Index{112} * 112;
 
 double real(Index value) { return static_cast<double>(value); }
 
 double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& kernel,
                const HostCaches& caches) {
-  const auto [m, n, k] = layout.shape;
+  const Index m = layout.shape.m;
+  const Index n = layout.shape.n;
+  const Index k = layout.shape.k;
   const double fma = fma_cycles * real(kernel.parts);
   const auto is_cached = [&](Index rows) {
     return real(rows) * real(k) * real(kernel.element_bytes) <= real(caches.l2.bytes);
@@ -103,7 +105,7 @@ EdgePlan choose_edge(const ProductLayout& layout, const Way& way, std::optional<
 
 /// A C of few tiles cannot keep many cores busy, so a long k is cut instead.
 Index parts_of_k(const Shape& shape) {
-  if (shape.m * shape.n > most_entries_for_k_split || shape.k < 2 * least_k_part) return 1;
+  if (round_up(shape.m, 16) * shape.n > most_entries_for_k_split || shape.k < 2 * least_k_part) return 1;
   return static_cast<Index>(
       std::bit_floor(static_cast<std::uint64_t>(std::min(shape.k / least_k_part, most_k_parts))));
 }

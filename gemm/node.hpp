@@ -13,7 +13,7 @@ namespace weft {
 /// - `loop(extent, step, fork, body)` calls `body(node, trip)` for the trips of a loop, side by side if
 /// `fork`
 ///   is set, and returns when all are done. Each trip gets a handle of its own. Apart from the first and the
-///   last, trips must do equal work: a simulated node runs one and charges for all.
+///   last, trips must do equal work: a simulated node runs a sample and charges for all.
 /// - `scratch<T>(count)` takes local memory for as long as this handle lives.
 /// - `perform(work, action)` is the only place where data is touched. `action` does what `work` describes,
 ///   and the node alone decides whether it runs.

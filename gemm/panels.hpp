@@ -27,7 +27,6 @@ struct Whole {
 
   Index depth() const { return view.cols; }
   bool conjugated() const { return view.conjugated; }
-  Region region(Range rows, Range depth) const { return view.block(rows, depth).region(); }
 
   template <class Visit>
   void for_each_run(Range rows, Range depth, Visit&& visit) const {
@@ -45,7 +44,9 @@ struct Panels {
   Index step = 0;            ///< from one k to the next
   bool conjugated = false;
 
-  Address<const T> at(Index row) const { return origin + row * offset_per_row; }
+  View<const T> micro_panel(Range rows) const {
+    return {origin + rows.begin * offset_per_row, rows.size, depth, row_stride, step};
+  }
 };
 
 /// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as
@@ -59,12 +60,13 @@ Panels<T> pack_block(N& node, const Kernel<T>& kernel, const Operand& operand, R
   node.loop(rows.size, share, fork, [&](N core, Range part) {
     const Range source{rows.begin + part.begin, part.size};
     const Address<T> target = packed + part.begin * depth.size;
-    core.perform(PackWork{width, operand.region(source, depth), target.region(part.size * depth.size)}, [&] {
-      operand.for_each_run(source, depth, [&](const Run<T>& run) {
-        const View<const T>& from = run.entries;
-        kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, width, run.step * width,
+    operand.for_each_run(source, depth, [&](const Run<T>& run) {
+      const View<const T>& from = run.entries;
+      const View<T> to{target + run.first * width, width, from.cols, 1, run.step * width};
+      core.perform(PackWork{from.region(), to.region(), depth.size * width}, [&] {
+        kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, width, to.col_stride,
                      depth.size * width},
-                    from.origin.get(), target.get() + run.first * width);
+                    from.origin.get(), to.origin.get());
       });
     });
   });
@@ -81,12 +83,14 @@ Panels<T> in_place(const View<const T>& block) {
 template <class T, Node N>
 Panels<T> pack_rows(N& node, const Kernel<T>& kernel, const View<const T>& block) {
   const Index length = packed_row_length(block.cols);
-  const Address<T> packed = node.template scratch<T>(block.rows * length);
-  node.perform(PackWork{length, block.region(), packed.region(block.rows * length)}, [&] {
-    kernel.pack({block.cols, block.rows, block.col_stride, block.row_stride, block.cols, length, 0},
-                block.origin.get(), packed.get());
+  const View<const T> from = block.transposed();
+  const View<T> to{
+      node.template scratch<T>(block.rows * length), from.rows, from.cols, 1, length, block.conjugated};
+  node.perform(PackWork{from.region(), to.region()}, [&] {
+    kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, from.rows, length, 0},
+                from.origin.get(), to.origin.get());
   });
-  return in_place<T>({packed, block.rows, block.cols, length, 1, block.conjugated});
+  return in_place<T>(to.transposed());
 }
 
 /// Readies a block for the micro-kernel, as `plan` says. An operand in pieces is always packed.

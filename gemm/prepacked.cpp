@@ -21,8 +21,7 @@ Index packed_kc(Index k) {
 }  // namespace
 
 template <class T>
-Prepacked<T>::Prepacked(const View<const T>& operand, bool is_a, bool transposed)
-    : is_a_(is_a), transposed_(transposed) {
+Prepacked<T>::Prepacked(const View<const T>& operand, bool is_a, bool transposed) : transposed_(transposed) {
   const Index kc = packed_kc<T>(operand.cols);
   const TileShape tile = host_traits<T>().tile;
   const Index width = is_a != transposed ? tile.mr : tile.nr;

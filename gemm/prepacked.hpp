@@ -15,14 +15,12 @@ class Prepacked {
   /// BᵀAᵀ: together they decide whether its micro-panels are mr or nr wide.
   Prepacked(const View<const T>& operand, bool is_a, bool transposed);
 
-  bool is_a() const { return is_a_; }
   bool transposed() const { return transposed_; }
   const Whole<T>& operand() const { return operand_; }
 
  private:
   Pages memory_;
   Whole<T> operand_;
-  bool is_a_;
   bool transposed_;
 };
 

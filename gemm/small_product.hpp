@@ -63,4 +63,17 @@ void multiply_small(const Kernel<T>& kernel, const Product<T>& product) {
                     {static_cast<std::int32_t>(c.rows), static_cast<std::int32_t>(c.cols)});
 }
 
+/// Either way round, as C is stored. Returns whether it was small.
+template <class T>
+bool multiply_if_small(const Kernel<T>& kernel, const Product<T>& product) {
+  if (is_small(product)) {
+    multiply_small(kernel, product);
+  } else if (is_small(product.transposed())) {
+    multiply_small(kernel, product.transposed());
+  } else {
+    return false;
+  }
+  return true;
+}
+
 }  // namespace weft

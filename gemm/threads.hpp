@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <optional>
-#include <string>
 
 #include "model/index.hpp"
 
@@ -13,13 +12,11 @@ namespace weft {
 /// give no team, or would hang.
 Index default_threads();
 
-/// The whole CPUs that this process's control groups allow, if they set a limit. Tests give another `root`.
-std::optional<Index> cpu_quota(const std::string& root = "");
-
 /// The threads for one call of the library, given what else is going on.
 class ThreadLease {
  public:
-  /// `cycles` is about what the call would take on one core. `most` is the caller's own limit, if it has one.
+  /// `cycles` is about what the call would take on one core. `most` is the caller's own limit, which replaces
+  /// the default.
   ThreadLease(double cycles, std::optional<Index> most);
   ThreadLease(const ThreadLease&) = delete;
   ThreadLease& operator=(const ThreadLease&) = delete;

@@ -18,7 +18,6 @@ struct Address {
 
   T* get() const { return base + offset; }
   Address operator+(Index elements) const { return {base, offset + elements, buffer}; }
-  Region region(Index elements) const { return {buffer, offset, elements}; }
   operator Address<const T>() const { return {base, offset, buffer}; }
 };
 
@@ -47,7 +46,7 @@ struct View {
             conjugated};
   }
   View transposed() const { return {origin, cols, rows, col_stride, row_stride, conjugated}; }
-  Region region() const { return origin.region(rows * cols); }
+  Region region() const { return {origin.buffer, origin.offset, rows, cols, row_stride, col_stride}; }
 
   /// Whether walking down a column, rather than along a row, is the short way through memory.
   bool runs_down_columns() const {

@@ -1,2 +1,2 @@
-add_library(weft_model STATIC blocking.cpp core_cost.cpp plan_text.cpp text.cpp)
+add_library(weft_model STATIC blocking.cpp bounds.cpp core_cost.cpp plan_text.cpp text.cpp)
 target_link_libraries(weft_model PUBLIC fmt::fmt)

@@ -14,6 +14,8 @@ TileShape latency_tile(const CoreSpec& core, const Dtype& dtype) {
 
 Index registers_needed(const TileShape& tile, const CoreSpec& core, const Dtype& dtype) {
   const Index vectors = ceil_div(tile.mr * dtype.bytes(), std::max(core.vector_bytes, dtype.real_bytes));
+  // A matrix engine keeps only its accumulators there.
+  if (core.has_matrix_engine()) return ceil_div(tile.mr * tile.nr * dtype.bytes(), core.vector_bytes);
   return tile.nr * vectors + vectors + dtype.parts;
 }
 
@@ -21,9 +23,10 @@ TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
   const auto fits = [&](const TileShape& tile) {
     return registers_needed(tile, core, dtype) <= core.registers;
   };
-  const Index lanes = std::max<Index>(core.vector_bytes / dtype.bytes(), 1);
-  TileShape tile = latency_tile(core, dtype);
-  while (!fits(tile) && tile.nr > 1) --tile.nr;
+  const bool engine = core.has_matrix_engine();
+  const Index lanes = engine ? 1 : std::max<Index>(core.vector_bytes / dtype.bytes(), 1);
+  TileShape tile = engine ? TileShape{core.matrix_side, core.matrix_side} : latency_tile(core, dtype);
+  while (!engine && !fits(tile) && tile.nr > 1) --tile.nr;
   for (;;) {
     // A step loads mr / lanes vectors and nr scalars: double whichever are fewer.
     const TileShape grown =
@@ -31,6 +34,15 @@ TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
     if (!fits(grown)) return tile;
     tile = grown;
   }
+}
+
+Index scratchpad_kc(const TileShape& tile, Index scratchpad_bytes, Index element_bytes) {
+  return std::max<Index>((scratchpad_bytes / element_bytes - tile.mr * tile.nr) / (2 * (tile.mr + tile.nr)),
+                         1);
+}
+
+Index scratchpad_bytes_needed(const TileShape& tile, Index kc, Index element_bytes) {
+  return (2 * (tile.mr + tile.nr) * kc + tile.mr * tile.nr) * element_bytes;
 }
 
 }  // namespace weft

@@ -32,6 +32,12 @@ constexpr Index analytical_kc(const TileShape& tile, const CacheSpec& l1, Index 
   return std::max<Index>(kc, 1);
 }
 
+/// The same for a scratchpad, which holds the next micro-panels too while they arrive.
+Index scratchpad_kc(const TileShape& tile, Index scratchpad_bytes, Index element_bytes);
+
+/// What one micro-kernel call needs of a scratchpad L1.
+Index scratchpad_bytes_needed(const TileShape& tile, Index kc, Index element_bytes);
+
 /// How many rows of a kc-deep packed block stay in `cache`, beside a way for each of the other operands.
 constexpr Index analytical_rows(Index kc, const CacheSpec& cache, Index element_bytes) {
   const Index ways = cache.ways > 2 ? cache.ways : 4;

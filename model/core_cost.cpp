@@ -5,6 +5,7 @@
 namespace weft {
 namespace {
 
+// Calibrated on the 207 other instructions of the REDEFINE RTL's 4×4 micro-kernel at k = 64.
 constexpr Index loop_instructions = 3;   // two pointers to advance, and a branch
 constexpr Index call_instructions = 15;  // arguments, addresses, the call and the return
 
@@ -12,52 +13,101 @@ struct Instructions {
   Index arithmetic = 0;
   Index memory = 0;
   Index other = 0;
+  Index bytes = 0;  // that the memory instructions move
 };
 
-/// The busiest of the issue slots, the FMA units and the load ports sets the pace.
-double cycles_for(const Instructions& count, const CoreSpec& core) {
-  const auto on = [](Index instructions, Index units) {
-    return static_cast<double>(instructions) / static_cast<double>(units);
-  };
-  return std::max({on(count.arithmetic + count.memory + count.other, core.issue_width),
-                   on(count.arithmetic, core.fma_units), on(count.memory, core.load_ports)});
+double real(Index value) { return static_cast<double>(value); }
+
+void at_least(CoreCost& cost, double cycles, std::string_view limit) {
+  if (cycles > cost.cycles) cost = {cycles, cost.l1_bytes, limit};
 }
 
-Index vectors_in(Index elements, const CoreSpec& core, const Dtype& dtype) {
-  return ceil_div(elements * dtype.bytes(), core.vector_bytes);
+/// The busiest part of the core sets the pace.
+CoreCost cost_of(const Instructions& count, const Machine& machine) {
+  const CoreSpec& core = machine.core;
+  CoreCost cost{real(count.arithmetic) / real(core.fma_units), real(count.bytes), "FMA units"};
+  at_least(cost, real(count.memory) / real(core.load_ports), "load ports");
+  at_least(cost, real(count.bytes) / machine.l1.bytes_per_cycle, "L1 bandwidth");
+  at_least(cost, real(count.arithmetic + count.memory + count.other) / real(core.issue_width), "issue width");
+  return cost;
+}
+
+/// `steps` times `step`, and `ends` once. Nothing can start before the first load has arrived.
+CoreCost whole_call(Index steps, const CoreCost& step, const Instructions& ends, const Machine& machine) {
+  const CoreCost once = cost_of(ends, machine);
+  return {real(steps) * step.cycles + once.cycles + real(machine.l1.latency_cycles),
+          real(steps) * step.l1_bytes + once.l1_bytes, step.limit};
+}
+
+Index vectors_in(Index elements, const Machine& machine, const Dtype& dtype) {
+  return ceil_div(elements * dtype.bytes(), machine.core.vector_bytes);
+}
+
+/// One k. An accumulator without a register is loaded and stored at every step.
+CoreCost vector_step(const Shape& tile, Index spilled, const Machine& machine, const Dtype& dtype) {
+  const Index column = vectors_in(tile.m, machine, dtype);
+  CoreCost step =
+      cost_of({column * tile.n * dtype.parts, column + tile.n * dtype.parts + 2 * spilled, loop_instructions,
+               (tile.m + tile.n) * dtype.bytes() + 2 * spilled * machine.core.vector_bytes},
+              machine);
+  at_least(step, real(machine.core.fma_latency_cycles * dtype.parts), "FMA latency");
+  return step;
+}
+
+/// One block of k. The engine takes whole blocks, however little of them is used, while the core loads the
+/// next.
+CoreCost engine_step(const Shape& tile, Index spilled, const Machine& machine, const Dtype& dtype) {
+  const CoreSpec& core = machine.core;
+  const Index side = core.matrix_side;
+  const Index elements = (tile.m + tile.n) * side;
+  CoreCost step = cost_of({0, vectors_in(elements, machine, dtype) + 2 * spilled, loop_instructions,
+                           elements * dtype.bytes() + 2 * spilled * core.vector_bytes},
+                          machine);
+  const double block_cycles =
+      dtype.flops({side, side, side}) / core.flops_per_cycle(dtype) + real(core.matrix_issue_cycles);
+  at_least(step, real(ceil_div(tile.m, side) * ceil_div(tile.n, side)) * block_cycles, "matrix engine");
+  return step;
 }
 
 }  // namespace
 
-CoreCost core_cost(const TileWork& work, const CoreSpec& core, const Dtype& dtype) {
-  const auto [rows, cols, depth] = work.shape;
-  const Index column_vectors = vectors_in(rows, core, dtype);
-  const Index accumulators = cols * column_vectors;
-  // An accumulator without a register is loaded and stored at every step.
-  const Index spilled = std::max<Index>(registers_needed({rows, cols}, core, dtype) - core.registers, 0);
-  const Instructions step{accumulators * dtype.parts, column_vectors + cols * dtype.parts + 2 * spilled,
-                          loop_instructions};
-  const double step_cycles =
-      std::max(cycles_for(step, core), static_cast<double>(core.fma_latency_cycles * dtype.parts));
+CoreCost core_cost(const TileWork& work, const Machine& machine, const Dtype& dtype) {
+  const Shape& tile = work.shape;
+  const CoreSpec& core = machine.core;
+  const bool engine = core.has_matrix_engine();
+  const Index spilled = std::max<Index>(registers_needed({tile.m, tile.n}, core, dtype) - core.registers, 0);
+  CoreCost step = (engine ? engine_step : vector_step)(tile, spilled, machine, dtype);
+  if (spilled > 0) step.limit = "registers, which spill";
+  const Index accumulators =
+      engine ? vectors_in(tile.m * tile.n, machine, dtype) : vectors_in(tile.m, machine, dtype) * tile.n;
   const Index c_passes = work.reads_c ? 2 : 1;
-  const Instructions ends{accumulators * dtype.parts, accumulators * c_passes, call_instructions};
-  const Index step_bytes = (rows + cols) * dtype.bytes() + 2 * spilled * core.vector_bytes;
-  return {static_cast<double>(depth) * step_cycles + cycles_for(ends, core),
-          static_cast<double>(depth * step_bytes + c_passes * rows * cols * dtype.bytes())};
+  return whole_call(engine ? ceil_div(tile.k, core.matrix_side) : tile.k, step,
+                    {accumulators * dtype.parts, accumulators * c_passes, call_instructions,
+                     c_passes * tile.m * tile.n * dtype.bytes()},
+                    machine);
 }
 
-CoreCost core_cost(const PackWork& work, const CoreSpec& core, const Dtype& dtype) {
-  const Index columns = ceil_div(work.from.elements, work.width);
-  const Instructions count{0, 2 * columns * vectors_in(work.width, core, dtype),
-                           columns * loop_instructions + call_instructions};
-  return {cycles_for(count, core), static_cast<double>(2 * work.from.elements * dtype.bytes())};
+CoreCost core_cost(const PackWork& work, const Machine& machine, const Dtype& dtype) {
+  // Each step moves one column of a micro-panel, or for a matrix engine one block of columns.
+  const Index cols = std::clamp<Index>(machine.core.matrix_side, 1, std::max<Index>(work.from.cols, 1));
+  const Index rows = std::min(work.to.rows, work.from.rows);
+  const Index steps = ceil_div(work.from.rows, work.to.rows) * ceil_div(work.from.cols, cols);
+  CoreCost cost = whole_call(steps,
+                             cost_of({0, 2 * vectors_in(rows * cols, machine, dtype), loop_instructions,
+                                      2 * rows * cols * dtype.bytes()},
+                                     machine),
+                             {0, 0, call_instructions}, machine);
+  cost.l1_bytes = real(2 * work.from.elements() * dtype.bytes());
+  return cost;
 }
 
-CoreCost core_cost(const ScaleWork& work, const CoreSpec& core, const Dtype& dtype) {
-  const Index vectors = vectors_in(work.c.elements, core, dtype);
+CoreCost core_cost(const ScaleWork& work, const Machine& machine, const Dtype& dtype) {
+  const Index vectors = vectors_in(work.c.elements(), machine, dtype);
   const Index passes = work.reads_c ? 2 : 1;
-  const Instructions count{(passes - 1) * vectors * dtype.parts, passes * vectors, call_instructions};
-  return {cycles_for(count, core), static_cast<double>(passes * work.c.elements * dtype.bytes())};
+  return whole_call(0, {},
+                    {(passes - 1) * vectors * dtype.parts, passes * vectors, call_instructions,
+                     passes * work.c.elements() * dtype.bytes()},
+                    machine);
 }
 
 }  // namespace weft

@@ -1,6 +1,8 @@
 // What a step costs one core whose operands are all in its L1: an instruction count against its pipelines.
 #pragma once
 
+#include <string_view>
+
 #include "model/machine.hpp"
 #include "model/work.hpp"
 
@@ -8,11 +10,12 @@ namespace weft {
 
 struct CoreCost {
   double cycles = 0;
-  double l1_bytes = 0;  ///< loaded and stored
+  double l1_bytes = 0;     ///< loaded and stored
+  std::string_view limit;  ///< the part of the core that sets the pace
 };
 
-CoreCost core_cost(const TileWork& work, const CoreSpec& core, const Dtype& dtype);
-CoreCost core_cost(const PackWork& work, const CoreSpec& core, const Dtype& dtype);
-CoreCost core_cost(const ScaleWork& work, const CoreSpec& core, const Dtype& dtype);
+CoreCost core_cost(const TileWork& work, const Machine& machine, const Dtype& dtype);
+CoreCost core_cost(const PackWork& work, const Machine& machine, const Dtype& dtype);
+CoreCost core_cost(const ScaleWork& work, const Machine& machine, const Dtype& dtype);
 
 }  // namespace weft

@@ -53,6 +53,9 @@ struct Dtype {
 
 inline constexpr std::array<Dtype, 4> dtypes{{{"f32", 4, 1}, {"f64", 8, 1}, {"c32", 4, 2}, {"c64", 8, 2}}};
 
+/// The simulator can time these, but no kernel computes in them.
+inline constexpr std::array<Dtype, 3> timed_dtypes{{{"f16", 2, 1}, {"bf16", 2, 1}, {"f128", 16, 1}}};
+
 constexpr Dtype dtype_with(Index real_bytes, Index parts) {
   return *std::find_if(dtypes.begin(), dtypes.end(), [=](const Dtype& dtype) {
     return dtype.real_bytes == real_bytes && dtype.parts == parts;
@@ -62,7 +65,8 @@ constexpr Dtype dtype_with(Index real_bytes, Index parts) {
 template <class T>
 inline constexpr Dtype dtype_of = dtype_with(bytes_of<Real<T>>, parts_of<T>);
 
-/// Calls `visitor` with a zero of the C++ type that `dtype` names.
+/// Calls `visitor` with a zero of the C++ type that `dtype` names. For a type that is only timed, any will
+/// do.
 template <class Visitor>
 decltype(auto) visit(const Dtype& dtype, Visitor&& visitor) {
   if (dtype == dtype_of<float>) return visitor(float{});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/dtype.hpp"
 #include "model/index.hpp"
@@ -16,6 +17,11 @@ struct GridShape {
   constexpr bool operator==(const GridShape&) const = default;
 };
 
+struct GridPosition {
+  Index row = 0;
+  Index col = 0;
+};
+
 struct CoreSpec {
   Index vector_bytes = 0;
   Index fma_units = 0;
@@ -23,6 +29,19 @@ struct CoreSpec {
   Index issue_width = 0;
   Index load_ports = 0;
   Index registers = 0;
+
+  // A matrix engine, if there is one, multiplies blocks of matrix_side³ in place of the FMA units.
+  Index matrix_side = 0;
+  double matrix_flops_per_cycle = 0;  ///< on 2-byte reals; wider ones take more passes
+  Index matrix_issue_cycles = 0;
+
+  bool has_matrix_engine() const { return matrix_side > 0; }
+
+  double flops_per_cycle(const Dtype& dtype) const {
+    const double bytes =
+        has_matrix_engine() ? matrix_flops_per_cycle : static_cast<double>(fma_units * vector_bytes);
+    return 2 * bytes / static_cast<double>(dtype.real_bytes);
+  }
 };
 
 struct CacheSpec {
@@ -31,16 +50,21 @@ struct CacheSpec {
   Index line_bytes = 0;
 };
 
-struct LocalMemorySpec {
-  Index bytes = 0;
-  Index ways = 0;
+enum class MemoryKind { cache, scratchpad };
+
+/// A layer of a node's memory. A scratchpad uses only the size of its `CacheSpec`.
+struct LayerSpec : CacheSpec {
+  MemoryKind kind = MemoryKind::cache;
   Index latency_cycles = 0;
   double bytes_per_cycle = 0;
+
+  bool is_cache() const { return kind == MemoryKind::cache; }
 };
 
 struct OrchestratorSpec {
   Index launch_cycles = 0;
   Index join_cycles = 0;
+  Index start_cycles = 0;
 };
 
 struct DmaSpec {
@@ -57,13 +81,16 @@ struct NetworkSpec {
   Index hop_cycles = 0;
   Index packet_bytes = 0;
   Index header_bytes = 0;
+  Index interface_cycles = 0;
+  bool multicast = false;
 };
 
 struct DramSpec {
   Index bytes = 0;
   Index channels = 0;
   Index latency_cycles = 0;
-  double bytes_per_cycle = 0;  ///< of all channels together
+  double bytes_per_cycle = 0;           ///< of all channels together
+  std::vector<GridPosition> positions;  ///< of the channels; if empty, they are spread evenly
 };
 
 struct EnergySpec {
@@ -82,8 +109,8 @@ struct Machine {
   Index cores_per_node = 0;
   CoreSpec core;
   OrchestratorSpec orchestrator;
-  CacheSpec l1;
-  LocalMemorySpec local;
+  LayerSpec l1;
+  LayerSpec local;
   DmaSpec dma;
   NetworkSpec noc;
   DramSpec dram;
@@ -91,17 +118,20 @@ struct Machine {
 
   Index cores() const { return grid.nodes() * cores_per_node; }
 
-  // A DRAM port holds the shares of a run of nodes, and hangs on the router of the first. It is one channel,
-  // or several if there are more channels than nodes.
+  // A DRAM port holds the shares of a run of nodes. It is one channel, or several if there are more channels
+  // than nodes. Unless it is given a position, it hangs on the router of its first node.
   Index dram_ports() const { return std::min(dram.channels, grid.nodes()); }
   Index dram_port_of(Index node) const { return node * dram_ports() / grid.nodes(); }
-  Index router_of_dram_port(Index port) const { return ceil_div(port * grid.nodes(), dram_ports()); }
+  Index router_of_dram_port(Index port) const {
+    if (dram.positions.empty()) return ceil_div(port * grid.nodes(), dram_ports());
+    const GridPosition& position = dram.positions[static_cast<std::size_t>(port)];
+    return position.row * grid.cols + position.col;
+  }
 
   double seconds(double cycles) const { return cycles / (clock_mhz * 1e6); }
 
   double peak_gflops(const Dtype& dtype) const {
-    const auto bytes_per_cycle = static_cast<double>(cores() * core.fma_units * core.vector_bytes);
-    return 2 * bytes_per_cycle / static_cast<double>(dtype.real_bytes) * clock_mhz / 1e3;
+    return static_cast<double>(cores()) * core.flops_per_cycle(dtype) * clock_mhz / 1e3;
   }
 };
 

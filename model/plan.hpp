@@ -100,6 +100,18 @@ struct NativePlan {
 
 inline constexpr Index max_lookahead = 8;
 
+/// How an all-gather travels through a simulated network.
+enum class Collective { ring, doubling, multicast };
+
+/// The operands that start, and for C end, in their nodes' local memories. The others are in DRAM.
+struct Placement {
+  bool a_is_local = false;
+  bool b_is_local = false;
+  bool c_is_local = false;
+
+  constexpr bool operator==(const Placement&) const = default;
+};
+
 /// What eSUMMA needs to know.
 struct Plan {
   GridShape grid;
@@ -108,6 +120,8 @@ struct Plan {
   Index lookahead = 1;  ///< how many panels travel while one is multiplied
   Index tile_m = 1;     ///< a node holds tile_m × tile_n entries of C at a time
   Index tile_n = 1;
+  std::optional<Collective> collective{};  ///< only on a simulated machine
+  Placement placement{};
 
   constexpr bool operator==(const Plan&) const = default;
 };
@@ -120,6 +134,10 @@ struct PlanRequest {
 
   // Only on a grid.
   std::optional<Index> panel, lookahead, tile_m, tile_n;
+
+  // Only on a simulated machine.
+  std::optional<Collective> collective;
+  Placement placement;
 
   // Only on the host, without a grid.
   std::optional<Packing> pack;

@@ -13,6 +13,8 @@ namespace weft {
 namespace {
 
 constexpr std::array<std::string_view, 2> order_names{"n", "m"};
+constexpr std::array<std::string_view, 3> collective_names{"ring", "doubling", "multicast"};
+constexpr std::array<std::string_view, 2> place_names{"dram", "local"};
 constexpr std::array<std::string_view, 2> form_names{"broadcast", "dot"};
 constexpr std::array<std::string_view, 2> flag_names{"no", "yes"};
 constexpr std::array<std::string_view, 4> packing_names{"none", "a", "b", "a+b"};
@@ -82,6 +84,7 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
                {"lookahead", integer(request.lookahead, 0, max_lookahead)},
                {"tile_m", integer(request.tile_m)},
                {"tile_n", integer(request.tile_n)},
+               {"collective", choice(request.collective, collective_names)},
                {"pack", [&](auto value, auto what) { request.pack = parse_packing(value, what); }},
                {"form", choice(request.form, form_names)},
                {"transposed", choice(request.transposed, flag_names)},
@@ -89,6 +92,18 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
                {"edge", integer(request.edge, 0)},
                {"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
   return request;
+}
+
+Placement parse_placement(std::string_view text) {
+  Placement placement;
+  const auto place = [](bool& is_local) -> Reader {
+    return [&is_local](auto value, auto what) { is_local = parse_choice(value, place_names, what) == 1; };
+  };
+  read_fields(text, "--place",
+              {{"a", place(placement.a_is_local)},
+               {"b", place(placement.b_is_local)},
+               {"c", place(placement.c_is_local)}});
+  return placement;
 }
 
 Shape parse_shape(std::string_view text, std::string_view what) {
@@ -137,9 +152,18 @@ std::string to_text(const NativePlan& plan) {
                      to_text(plan.split), flag_names[plan.buffered ? 1 : 0], plan.edge.rows);
 }
 
+std::string to_text(const Placement& placement) {
+  const auto name = [](bool is_local) { return place_names[is_local ? 1 : 0]; };
+  return fmt::format("a={},b={},c={}", name(placement.a_is_local), name(placement.b_is_local),
+                     name(placement.c_is_local));
+}
+
 std::string to_text(const Plan& plan) {
-  return fmt::format("{},panel={},lookahead={},tile_m={},tile_n={}", to_text(plan.nest), plan.panel,
-                     plan.lookahead, plan.tile_m, plan.tile_n);
+  std::string text = fmt::format("{},panel={},lookahead={},tile_m={},tile_n={}", to_text(plan.nest),
+                                 plan.panel, plan.lookahead, plan.tile_m, plan.tile_n);
+  if (plan.collective)
+    text += fmt::format(",collective={}", collective_names[static_cast<std::size_t>(*plan.collective)]);
+  return text;
 }
 
 }  // namespace weft

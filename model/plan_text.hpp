@@ -13,6 +13,9 @@ inline constexpr Index max_grid_side = 64;
 /// Reads "kc=40,mc=130" and "order=m,forks=jr". Either may be empty.
 PlanRequest parse_plan_request(std::string_view block, std::string_view plan);
 
+/// Reads "a=local,c=dram".
+Placement parse_placement(std::string_view text);
+
 /// Reads "4x5x6". `what` names the input in the error.
 Shape parse_shape(std::string_view text, std::string_view what);
 
@@ -25,8 +28,9 @@ std::string to_text(const Forks& forks);
 std::string_view to_text(Order order);
 std::string to_text(const GridShape& grid);
 std::string to_text(const Shape& shape);
+std::string to_text(const Placement& placement);
 std::string to_text(const NestPlan& nest);    ///< its order and forks
 std::string to_text(const NativePlan& plan);  ///< all but the blocking
-std::string to_text(const Plan& plan);        ///< all but the blocking and the grid
+std::string to_text(const Plan& plan);        ///< all but the blocking, the grid and the placement
 
 }  // namespace weft

@@ -5,18 +5,13 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <numeric>
 
 #include "model/error.hpp"
 
 namespace weft {
 namespace {
-
-std::string trimmed(std::string_view text) {
-  const auto first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t") - first + 1));
-}
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -37,6 +32,13 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return lower;
+}
+
+std::string trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return std::string(text.substr(first, text.find_last_not_of(blanks) - first + 1));
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -61,6 +63,23 @@ Index parse_integer(std::string_view text, std::string_view what, Index least, I
   const auto parsed = std::from_chars(text.data(), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end || value < least || value > most) {
     throw InputError("{} is '{}'; give a whole number from {} to {}", what, text, least, most);
+  }
+  return value;
+}
+
+double take_number(std::string_view& text) {
+  double value = NAN;
+  const char* const end = std::from_chars(text.data(), text.data() + text.size(), value).ptr;
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  return value;
+}
+
+double parse_positive(std::string_view text, std::string_view what, double most) {
+  constexpr double least = 1e-3;
+  std::string_view rest = text;
+  const double value = take_number(rest);
+  if (!rest.empty() || !(value >= least && value <= most)) {
+    throw InputError("{} is '{}'; give a number from {} to {}", what, text, least, most);
   }
   return value;
 }

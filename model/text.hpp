@@ -13,6 +13,9 @@ namespace weft {
 
 std::string lower_case(std::string_view text);
 
+/// Without the blanks and line ends around it.
+std::string trimmed(std::string_view text);
+
 /// The pieces between separators, without the blanks around them.
 std::vector<std::string> split(std::string_view text, char separator);
 
@@ -20,6 +23,12 @@ std::vector<std::string> split(std::string_view text, char separator);
 std::pair<std::string, std::string> parse_assignment(std::string_view text, std::string_view what);
 
 Index parse_integer(std::string_view text, std::string_view what, Index least, Index most = max_extent);
+
+/// From 0.001.
+double parse_positive(std::string_view text, std::string_view what, double most);
+
+/// The number at the start of `text`, which keeps what follows it. NaN if there is none.
+double take_number(std::string_view& text);
 
 /// The position of `text` among `choices`, in any letter case.
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices,

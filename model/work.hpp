@@ -5,21 +5,28 @@
 
 namespace weft {
 
-/// Elements of one of a node's buffers. Two regions with equal buffer and offset are the same data.
+/// A matrix in a node's memory: entry (i, j) is element offset + i·row_stride + j·col_stride of a buffer.
 struct Region {
-  Index buffer = 0;
+  Index buffer = 0;  ///< the buffer's address
   Index offset = 0;
-  Index elements = 0;
+  Index rows = 0;
+  Index cols = 0;
+  Index row_stride = 1;
+  Index col_stride = 0;
+
+  constexpr Index elements() const { return rows * cols; }
+  constexpr bool operator==(const Region&) const = default;
 };
 
-/// Copy `from` into the order in which the micro-kernel reads it.
+/// Copy `from` into micro-panels, one after another. `to` is the first of them.
 struct PackWork {
-  Index width = 1;  ///< of a micro-panel
   Region from;
   Region to;
+  Index panel_stride = 0;
 };
 
-/// One micro-kernel call: c ← alpha·a·b + beta·c, on `shape`.
+/// One micro-kernel call: c ← alpha·a·b + beta·c, on `shape`. For each k it reads a column of `a` and one of
+/// `b`, and at the end it updates `c`.
 struct TileWork {
   Shape shape;
   bool reads_c = true;

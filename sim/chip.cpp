@@ -19,13 +19,14 @@ using Program = std::function<void(SimGrid&)>;
 class NodeModule : public sc_core::sc_module {
  public:
   NodeModule(const sc_core::sc_module_name& name, Session& session, Index rank,
-             const std::vector<Dma*>& engines, std::byte* data, const Program& program)
+             const std::vector<Dma*>& engines, const Program& program)
       : sc_module(name),
-        memory_("local", session.machine.local.bytes_per_cycle, session.machine.local.latency_cycles, data),
-        dma_("dma", session.machine, rank, engines, data),
-        grid_(session, rank, dma_, data) {
+        memory_("local", session.machine.local.bytes_per_cycle, session.machine.local.latency_cycles),
+        dma_("dma", session, rank, engines, memory_),
+        grid_(session, rank, dma_) {
     sc_core::sc_spawn(
         [this, &program] {
+          grid_.start();
           program(grid_);
           finished_at_ = now();
         },
@@ -35,12 +36,15 @@ class NodeModule : public sc_core::sc_module {
   Memory& memory() { return memory_; }
   Dma& dma() { return dma_; }
 
+  const Cost& spent() const { return grid_.spent(); }
+
   void add_to(Counters& counters) const {
     if (!finished_at_) throw std::logic_error("the simulated nodes are deadlocked");
     counters.cycles = std::max(counters.cycles, *finished_at_);
-    counters.time.add(grid_.time());
-    counters.traffic.add(grid_.traffic());
-    counters.traffic.local += memory_.traffic_bytes() + dma_.traffic_bytes();
+    counters.time.add(spent().time);
+    counters.traffic.add(spent().traffic);
+    counters.traffic.local += memory_.traffic_bytes();
+    counters.busiest.dma = std::max(counters.busiest.dma, dma_.busy_cycles());
   }
 
  private:
@@ -50,38 +54,51 @@ class NodeModule : public sc_core::sc_module {
   std::optional<Cycles> finished_at_;
 };
 
+Counters count(const std::deque<NodeModule>& nodes, const std::deque<Memory>& dram, const Fabric& fabric,
+               Observations* observations) {
+  Counters counters;
+  Cost all;
+  for (const NodeModule& node : nodes) {
+    node.add_to(counters);
+    all.add(node.spent());
+    if (observations != nullptr) observations->node_times.push_back(node.spent().time);
+  }
+  counters.micro_kernel_cycles = all.tile_cycles / std::max(all.tile_calls, 1.0);
+  for (const Memory& port : dram) {
+    counters.traffic.dram += port.traffic_bytes();
+    counters.busiest.dram_port = std::max(counters.busiest.dram_port, port.busy_cycles());
+  }
+  counters.traffic.noc = fabric.traffic_bytes();
+  const std::vector<Cycles> links = fabric.busy_cycles();
+  counters.busiest.link = *std::max_element(links.begin(), links.end());
+  if (observations != nullptr) observations->link_busy_cycles = links;
+  return counters;
+}
+
 }  // namespace
 
-Counters run_chip(Session& session, Index data_bytes, const Program& program) {
+Counters run_chip(Session& session, const Program& program) {
   const Machine& machine = session.machine;
-  const Pages data(machine.grid.nodes() * data_bytes);
   Network network("network", machine);
   std::vector<Dma*> engines;
   std::deque<NodeModule> nodes;
   for (Index rank = 0; rank < machine.grid.nodes(); ++rank) {
-    std::byte* const memory = data_bytes > 0 ? data.as<std::byte>() + rank * data_bytes : nullptr;
     NodeModule& node =
-        nodes.emplace_back(sc_core::sc_gen_unique_name("node"), session, rank, engines, memory, program);
+        nodes.emplace_back(sc_core::sc_gen_unique_name("node"), session, rank, engines, program);
     engines.push_back(&node.dma());
     network.attach_initiator(node.dma().socket());
-    network.attach_target(node.memory().socket(), rank);
+    network.attach_target(node.memory().socket());
   }
   std::deque<Memory> dram;
-  const double channel_bytes_per_cycle =
+  const double port_bytes_per_cycle =
       machine.dram.bytes_per_cycle / static_cast<double>(machine.dram_ports());
-  for (Index channel = 0; channel < machine.dram_ports(); ++channel) {
-    dram.emplace_back(sc_core::sc_gen_unique_name("dram"), channel_bytes_per_cycle,
-                      machine.dram.latency_cycles, nullptr);
-    network.attach_target(dram.back().socket(), machine.router_of_dram_port(channel));
+  for (Index port = 0; port < machine.dram_ports(); ++port) {
+    network.attach_target(dram.emplace_back(sc_core::sc_gen_unique_name("dram"), port_bytes_per_cycle,
+                                            machine.dram.latency_cycles)
+                              .socket());
   }
-
   sc_core::sc_start();
-
-  Counters counters;
-  for (const NodeModule& node : nodes) node.add_to(counters);
-  for (const Memory& channel : dram) counters.traffic.dram += channel.traffic_bytes();
-  counters.traffic.noc = network.fabric().traffic_bytes();
-  return counters;
+  return count(nodes, dram, network.fabric(), session.observations);
 }
 
 }  // namespace weft::sim

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "model/bounds.hpp"
+
 namespace weft::sim {
 
 using Cycles = std::int64_t;
@@ -11,40 +13,54 @@ using Cycles = std::int64_t;
 struct CoreTime {
   double compute = 0;
   double pack = 0;
-  double memory = 0;           ///< stalled on an L1 miss, or waiting for DRAM
+  double local_stall = 0;      ///< waiting for the local memory
+  double dram_stall = 0;       ///< waiting for DRAM
   double network = 0;          ///< waiting for an all-gather
-  double synchronisation = 0;  ///< in forks, joins and calls to the DMA engine
+  double synchronisation = 0;  ///< in the start, forks, joins and calls to the DMA engine
 
-  double total() const { return compute + pack + memory + network + synchronisation; }
+  double memory() const { return local_stall + dram_stall; }
+  double total() const { return compute + pack + memory() + network + synchronisation; }
 
   void add(const CoreTime& other, double times = 1) {
     compute += times * other.compute;
     pack += times * other.pack;
-    memory += times * other.memory;
+    local_stall += times * other.local_stall;
+    dram_stall += times * other.dram_stall;
     network += times * other.network;
     synchronisation += times * other.synchronisation;
   }
 };
 
-/// Bytes read from and written to each layer. `noc` is payload, summed over the links crossed.
-struct Traffic {
-  double l1 = 0;
-  double local = 0;
-  double noc = 0;
-  double dram = 0;
+/// What some of a node's program costs.
+struct Cost {
+  double cycles = 0;
+  CoreTime time;
+  Traffic traffic;  ///< `dram` is what a local memory that is a cache fetched and wrote back
+  double tile_calls = 0;
+  double tile_cycles = 0;  ///< stalls included
 
-  void add(const Traffic& other, double times = 1) {
-    l1 += times * other.l1;
-    local += times * other.local;
-    noc += times * other.noc;
-    dram += times * other.dram;
+  void add(const Cost& other, double times = 1) {
+    cycles += times * other.cycles;
+    time.add(other.time, times);
+    traffic.add(other.traffic, times);
+    tile_calls += times * other.tile_calls;
+    tile_cycles += times * other.tile_cycles;
   }
+};
+
+/// The cycles for which the busiest of each kind of resource was busy.
+struct Busiest {
+  Cycles link = 0;
+  Cycles dram_port = 0;
+  Cycles dma = 0;
 };
 
 struct Counters {
   Cycles cycles = 0;
   CoreTime time;
   Traffic traffic;
+  Busiest busiest;
+  double micro_kernel_cycles = 0;  ///< of a mean call, stalls included
 };
 
 }  // namespace weft::sim

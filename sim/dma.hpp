@@ -8,8 +8,9 @@
 #include <functional>
 #include <vector>
 
-#include "distribution/grid.hpp"
-#include "sim/transaction.hpp"
+#include "sim/all_gather.hpp"
+#include "sim/memory.hpp"
+#include "sim/session.hpp"
 
 namespace weft::sim {
 
@@ -18,44 +19,90 @@ class Dma : public sc_core::sc_module {
   /// Counts the transfers that this engine has been given.
   using Ticket = Index;
 
-  /// `engines` will hold every node's engine, by rank. `memory` is this node's, or null if there is no data.
-  Dma(const sc_core::sc_module_name& name, const Machine& machine, Index rank,
-      const std::vector<Dma*>& engines, std::byte* memory);
+  /// `engines` will hold every node's engine, by rank.
+  Dma(const sc_core::sc_module_name& name, Session& session, Index rank, const std::vector<Dma*>& engines,
+      Memory& memory);
 
   tlm::tlm_initiator_socket<>& socket() { return socket_; }
+  const Memory& memory() const { return memory_; }
 
-  /// Moves a tile from or to the node's DRAM channel.
-  Ticket start_dram(tlm::tlm_command command, Index bytes, std::function<void()> strided_copy);
+  /// Moves a tile from or to the node's DRAM port, which calls `copy` if there is one.
+  Ticket start_dram(tlm::tlm_command command, Index bytes, std::function<void(Index)> copy);
 
-  /// A ring: each member reads one piece after another from the member before it.
-  Ticket start_all_gather(Group group, Index buffer_address, std::vector<Range> piece_bytes);
+  /// `pieces` are ranges of addresses, the same in every member's memory.
+  Ticket start_all_gather(Group group, std::vector<Range> pieces);
 
   /// Suspends the calling thread until the transfer is complete.
-  void wait_for(Ticket ticket) const;
+  void wait_for(Ticket ticket) const { done_.wait_for(ticket); }
 
-  /// What the engine moved in and out of its own node's memory.
-  double traffic_bytes() const { return traffic_bytes_; }
+  Cycles busy_cycles() const { return busy_cycles_; }
 
  private:
-  Ticket enqueue(std::function<void()> transfer);
+  /// A count that other threads can wait on.
+  class Count {
+   public:
+    Index value() const { return value_; }
+    void advance(bool announce = true) {
+      ++value_;
+      if (announce) advanced_.notify();
+    }
+    void wait_for(Index value) const {
+      while (value_ < value) sc_core::wait(advanced_);
+    }
+
+   private:
+    Index value_ = 0;
+    sc_core::sc_event advanced_;
+  };
+
+  /// This node's part in its row or its column. The counts run on through all the all-gathers.
+  struct Membership {
+    Members members;
+    std::vector<Round> rounds;
+    Count steps;     // its own piece counts as one, and so does each round
+    Count arrivals;  // of the first member: how often any member has come to a meeting
+
+    // A step is counted when it is booked, with the time at which it will end. So a member books round after
+    // round without waiting for the clock, and a ring of any size takes only a few events.
+    std::vector<Cycles> step_ends;  // of this all-gather and the one before
+    Cycles& end_of(Index step) { return step_ends[static_cast<std::size_t>(step) % step_ends.size()]; }
+
+    void book_step(Cycles end) {
+      end_of(steps.value() + 1) = end;
+      steps.advance();
+    }
+    Cycles await_booking(Index step) {
+      steps.wait_for(step);
+      return end_of(step);
+    }
+  };
+
+  struct Transfer {
+    Activity activity;
+    std::function<void()> run;
+  };
+
+  Ticket enqueue(Activity activity, std::function<void()> run);
   void serve();
-  void transact(tlm::tlm_command command, sc_dt::uint64 address, std::byte* data, Message message);
-  void all_gather(Group group, Index buffer_address, const std::vector<Range>& piece_bytes);
-  void wait_for_pieces(Index rank, Group group, Index count) const;
+  Cycles transact(tlm::tlm_command command, Index endpoint, Message message, Cycles start);
+  static void wait_until(Cycles time);
+  void gather_by_reading(Group group, const std::vector<Range>& pieces);
+  void gather_by_multicast(Group group, Range own_piece);
+  void meet(Group group);
+  Membership& membership(Group group) { return groups_[static_cast<std::size_t>(group)]; }
+  Membership& membership_of(Index member, Group group);
 
   tlm_utils::simple_initiator_socket<Dma> socket_{"socket"};
-  const Machine& machine_;
+  tlm::tlm_generic_payload payload_;
+  Session& session_;
   Index rank_;
   const std::vector<Dma*>& engines_;
-  std::byte* memory_;
-  std::deque<std::function<void()>> queue_;
-  Ticket given_ = 0;
-  Ticket done_ = 0;
-  std::array<Index, 2> pieces_held_{};  // over all the all-gathers of each group so far
-  sc_core::sc_event queued_;
-  sc_core::sc_event finished_;
-  sc_core::sc_event piece_arrived_;
-  double traffic_bytes_ = 0;
+  Memory& memory_;
+  std::deque<Transfer> queue_;
+  Count given_;
+  Count done_;
+  std::array<Membership, 2> groups_;
+  Cycles busy_cycles_ = 0;
 };
 
 }  // namespace weft::sim

@@ -1,33 +1,69 @@
 // The network's links and routing, in plain C++.
 #pragma once
 
+#include <random>
 #include <vector>
 
+#include "distribution/grid.hpp"
 #include "model/machine.hpp"
 #include "sim/channel.hpp"
 
 namespace weft::sim {
 
-/// Routers are numbered row by row. Routing is in dimension order: along the row, then along the column.
+/// A message, as all its packets together.
+struct Train {
+  Index payload_bytes = 0;
+  Cycles occupancy = 0;  ///< of each link, headers included
+};
+
+/// Endpoints are the nodes, row by row, and then DRAM's ports. Each has a link into its router and one out of
+/// it. Routing is in dimension order: along the row, then along the column.
 class Fabric {
  public:
-  Fabric(const GridShape& grid, const NetworkSpec& spec);
+  /// The links out of a router, in this order.
+  enum Port : Index { east, west, south, north, ports };
 
+  explicit Fabric(const Machine& machine);
+
+  /// Of a message that meets no other and holds no link.
+  Cycles latency(Index from, Index to) const;
   Index hops(Index from, Index to) const;
 
-  /// Reserves each link on the way for all the packets of a message, and returns its arrival.
-  Flow send(Index from, Index to, Index payload_bytes, Flow flow);
+  Train train_of(Index payload_bytes) const;
 
-  /// Payload bytes, summed over the links crossed.
+  /// Books each link on the way, and returns the message's arrival.
+  Flow send(Index from, Index to, const Train& train, Flow flow);
+
+  /// From one node of a row or a column to the others, crossing each link once. Returns the arrival at each
+  /// member.
+  std::vector<Flow> multicast(const Members& group, const Train& train, Flow flow);
+
+  /// Payload bytes, summed over the links between routers.
   double traffic_bytes() const { return traffic_bytes_; }
 
+  /// Of the links between routers, by router and port.
+  std::vector<Cycles> busy_cycles() const;
+
  private:
-  /// The signed number of steps along one axis. A torus goes the short way, and forwards on a tie.
+  struct Endpoint {
+    GridPosition router;
+    Channel in{};
+    Channel out{};
+  };
+
+  /// The signed number of steps along one axis. A torus goes the short way.
   Index steps(Index from, Index to, Index size) const;
+
+  /// Moves `at` over one link.
+  Flow hop(GridPosition& at, bool along_row, Index direction, const Train& train, Flow flow);
+
+  Endpoint& endpoint(Index index) { return endpoints_[static_cast<std::size_t>(index)]; }
 
   GridShape grid_;
   NetworkSpec spec_;
-  std::vector<Channel> links_;  // four out of each router
+  std::vector<Endpoint> endpoints_;
+  std::vector<Channel> links_;
+  std::minstd_rand ties_;  // which way to go half round a torus; the same in every run
   double traffic_bytes_ = 0;
 };
 

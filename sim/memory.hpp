@@ -1,9 +1,7 @@
-// A memory behind a port: a node's local memory, or one channel of DRAM.
+// A memory behind a port: a node's local memory, or one port of DRAM.
 #pragma once
 
 #include <tlm_utils/simple_target_socket.h>
-
-#include <cstddef>
 
 #include "sim/transaction.hpp"
 
@@ -11,11 +9,15 @@ namespace weft::sim {
 
 class Memory : public sc_core::sc_module {
  public:
-  /// `contents` is null for DRAM, whose messages say what to copy, and when there is no data.
-  Memory(const sc_core::sc_module_name& name, double bytes_per_cycle, Cycles latency, std::byte* contents);
+  Memory(const sc_core::sc_module_name& name, double bytes_per_cycle, Cycles latency);
 
   tlm::tlm_target_socket<>& socket() { return socket_; }
+
+  /// Reads or writes so many bytes. The node's own DMA engine calls this directly.
+  Flow access(Index bytes, Flow flow);
+
   double traffic_bytes() const { return traffic_bytes_; }
+  Cycles busy_cycles() const { return port_.busy_cycles(); }
 
  private:
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
@@ -23,7 +25,6 @@ class Memory : public sc_core::sc_module {
   tlm_utils::simple_target_socket<Memory> socket_{"socket"};
   double bytes_per_cycle_;
   Cycles latency_;
-  std::byte* contents_;
   Channel port_;
   double traffic_bytes_ = 0;
 };

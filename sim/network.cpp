@@ -3,32 +3,42 @@
 namespace weft::sim {
 
 Network::Network(const sc_core::sc_module_name& name, const Machine& machine)
-    : sc_module(name), fabric_(machine.grid, machine.noc), hop_cycles_(machine.noc.hop_cycles) {
+    : sc_module(name), fabric_(machine) {
   from_initiators_.register_b_transport(this, &Network::transport);
-}
-
-void Network::attach_target(tlm::tlm_target_socket<>& socket, Index router) {
-  to_targets_.bind(socket);
-  target_routers_.push_back(router);
 }
 
 void Network::transport(int initiator, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   Message& message = *payload.get_extension<Message>();
-  const Index target = target_of(payload.get_address());
-  const Index router = target_routers_[static_cast<std::size_t>(target)];
+  const Train train = fabric_.train_of(message.bytes);
+  const auto target = static_cast<int>(payload.get_address());
   // A read's request and a write's acknowledgement are too short to hold a link: they cost latency alone.
-  const Cycles signal = fabric_.hops(initiator, router) * hop_cycles_;
-  const auto send_signal = [&] { message.flow = {message.flow.head + signal, message.flow.tail + signal}; };
-  if (payload.is_read()) {
-    send_signal();
-    to_targets_[static_cast<int>(target)]->b_transport(payload, delay);
-    message.flow = fabric_.send(router, initiator, message.bytes, message.flow);
+  if (message.group != nullptr) {
+    multicast(payload, train, delay);
+  } else if (payload.is_read()) {
+    message.flow = message.flow.after(fabric_.latency(initiator, target));
+    to_targets_[target]->b_transport(payload, delay);
+    message.flow = fabric_.send(target, initiator, train, message.flow);
   } else {
-    message.flow = fabric_.send(initiator, router, message.bytes, message.flow);
-    to_targets_[static_cast<int>(target)]->b_transport(payload, delay);
-    send_signal();
+    message.flow = fabric_.send(initiator, target, train, message.flow);
+    to_targets_[target]->b_transport(payload, delay);
+    message.flow = message.flow.after(fabric_.latency(target, initiator));
   }
   delay = duration(message.flow.tail - now());
+}
+
+void Network::multicast(tlm::tlm_generic_payload& payload, const Train& train, sc_core::sc_time& delay) {
+  Message& message = *payload.get_extension<Message>();
+  const Members& group = *message.group;
+  const std::vector<Flow> arrivals = fabric_.multicast(group, train, message.flow);
+  Flow latest = message.flow;
+  for (Index member = 0; member < group.size; ++member) {
+    if (member == group.own) continue;
+    message.flow = arrivals[static_cast<std::size_t>(member)];
+    payload.set_address(static_cast<sc_dt::uint64>(group.rank(member)));
+    to_targets_[static_cast<int>(group.rank(member))]->b_transport(payload, delay);
+    if (message.flow.tail > latest.tail) latest = message.flow;
+  }
+  message.flow = latest;
 }
 
 }  // namespace weft::sim

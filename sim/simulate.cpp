@@ -4,34 +4,19 @@
 #include "sim/chip.hpp"
 
 namespace weft::sim {
-namespace {
-
-/// Packed blocks take room in the simulated memory, but the arithmetic packs into the host's scratch.
-Index data_bytes(const Machine& machine, const Plan& plan, const Dtype& dtype, Index k) {
-  const Footprint held = footprint(plan, k, machine.cores_per_node, dtype.bytes());
-  return held.c_tile + held.panels;
-}
-
-}  // namespace
 
 template <class T>
-Counters simulate(const Machine& machine, const Plan& plan, const Kernel<T>& kernel,
-                  const Product<T>& product, Mode mode, Progress* progress) {
-  Session session{machine, dtype_of<T>, KernelTraits(kernel), progress};
-  const Index bytes = mode == Mode::with_data ? data_bytes(machine, plan, dtype_of<T>, product.shape().k) : 0;
-  return run_chip(session, bytes, [&](SimGrid& grid) {
-    summa_c(grid, plan, kernel, share_of(product, plan.grid, grid.position()));
+Counters simulate(Session& session, const Kernel<T>& kernel, Product<T> product) {
+  product.a.origin.buffer = home_of_a;
+  product.b.origin.buffer = home_of_b;
+  product.c.origin.buffer = home_of_c;
+  return run_chip(session, [&](SimGrid& grid) {
+    summa_c(grid, session.plan, kernel, share_of(product, session.plan.grid, grid.position()));
   });
 }
 
-#define WEFT_INSTANTIATE(T)                                                                          \
-  template Counters simulate(const Machine&, const Plan&, const Kernel<T>&, const Product<T>&, Mode, \
-                             Progress*);
+#define WEFT_INSTANTIATE(T) template Counters simulate(Session&, const Kernel<T>&, Product<T>);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
-
-double host_bytes(const Machine& machine, const Plan& plan, const Dtype& dtype, Index k) {
-  return static_cast<double>(machine.grid.nodes()) * static_cast<double>(data_bytes(machine, plan, dtype, k));
-}
 
 double energy_joules(const Machine& machine, const Counters& counters, double flops) {
   const EnergySpec& cost = machine.energy;

@@ -2,22 +2,14 @@
 #pragma once
 
 #include "gemm/kernel.hpp"
-#include "gemm/native_node.hpp"
-#include "model/plan.hpp"
-#include "sim/counters.hpp"
+#include "sim/session.hpp"
 
 namespace weft::sim {
 
-enum class Mode { with_data, timing_only };
-
-/// Runs eSUMMA on `machine`, with the operands in DRAM. With `timing_only`, their views need no memory.
-/// SystemC elaborates once, so a process can call this once.
+/// Runs eSUMMA as `session` says. With no data, the product's views need no memory, and T need not be the
+/// session's type. SystemC elaborates once, so a process can call this once.
 template <class T>
-Counters simulate(const Machine& machine, const Plan& plan, const Kernel<T>& kernel,
-                  const Product<T>& product, Mode mode, Progress* progress = nullptr);
-
-/// The host memory that the nodes' data takes.
-double host_bytes(const Machine& machine, const Plan& plan, const Dtype& dtype, Index k);
+Counters simulate(Session& session, const Kernel<T>& kernel, Product<T> product);
 
 double energy_joules(const Machine& machine, const Counters& counters, double flops);
 

@@ -1,26 +1,106 @@
 #include "sim/timed_node.hpp"
 
+#include <stdexcept>
+#include <utility>
+
 namespace weft::sim {
+namespace {
 
-void TimedNode::charge(const TileWork& work) const {
-  Stretch step(*machine_, core_cost(work, machine_->core, dtype_), &CoreTime::compute);
-  step.touch(work.a, dtype_.bytes(), false);
-  step.touch(work.b, dtype_.bytes(), false);
-  step.touch(work.c, dtype_.bytes(), true);
-  stretch_->append(step);
+// In accesses. A window of the least evens out the luck of alignments and conflicts, and the most bounds the
+// time spent on a loop that never fills the cache.
+constexpr Index least_effort = 20'000;
+constexpr Index most_effort = 2'000'000;
+
+double real(Index value) { return static_cast<double>(value); }
+
+/// What `run` adds to the meter, which is left as it was.
+Cost cost_of(Meter& meter, const std::function<void()>& run) {
+  const Cost before = std::exchange(meter.cost(), {});
+  run();
+  return std::exchange(meter.cost(), before);
 }
 
-void TimedNode::charge(const PackWork& work) const {
-  Stretch step(*machine_, core_cost(work, machine_->core, dtype_), &CoreTime::pack);
-  step.touch(work.from, dtype_.bytes(), false);
-  step.touch(work.to, dtype_.bytes(), true);
-  stretch_->append(step);
+/// Runs trips until the caches hold nothing from before the loop, then a window of them. Those up to the last
+/// are charged like the window's. The caches end as they would have: full of this loop's data.
+void sample(Meter& meter, Index count, const std::function<void(Index)>& run) {
+  Index trip = 0;
+  const auto run_until = [&](double turnovers, Index effort, Index end) {
+    const double turned = meter.turnovers() + turnovers;
+    const Index began = meter.effort();
+    const auto enough = [&] {
+      const Index spent = meter.effort() - began;
+      return trip >= end && ((meter.turnovers() >= turned && spent >= effort) || spent >= most_effort);
+    };
+    while (trip < count - 1 && !enough()) run(trip++);
+  };
+  run_until(1, 0, 1);
+  const Index first = trip;
+  const Cost window = cost_of(meter, [&] { run_until(2, least_effort, first + 2); });
+  if (trip > first) meter.cost().add(window, real(count - 1 - first) / real(trip - first));
+  if (count > 0) run(count - 1);
 }
 
-void TimedNode::charge(const ScaleWork& work) const {
-  Stretch step(*machine_, core_cost(work, machine_->core, dtype_), &CoreTime::compute);
-  step.touch(work.c, dtype_.bytes(), true);
-  stretch_->append(step);
+/// `all` is the workers' costs added up.
+Cost joined(const Machine& machine, Cost all, double slowest, Index trips, Index workers) {
+  const double busy = std::max(slowest, all.traffic.local / machine.local.bytes_per_cycle);
+  all.time.local_stall += (busy - slowest) * real(workers);
+  // The orchestrator launches one task at a time: it delays the start, and may fall behind for good.
+  const double launch = real(machine.orchestrator.launch_cycles);
+  const double one_task = all.cycles / real(trips);
+  all.cycles = std::max(launch * real(workers) + busy, launch * real(trips) + one_task) +
+               real(machine.orchestrator.join_cycles);
+  all.time.synchronisation += (all.cycles - busy) * real(machine.cores_per_node);
+  return all;
+}
+
+}  // namespace
+
+Cost TimedNode::measure(const std::function<void(TimedNode)>& body) const {
+  return cost_of(*meter_, [&] {
+    body(*this);
+    meter_->flush_l1();
+  });
+}
+
+void TimedNode::loop(Index extent, Index step, bool fork, const Body& body) const {
+  const Index trips = ceil_div(extent, step);
+  const auto run_trips = [&](TimedNode node, Range run) {
+    sample(*meter_, run.size,
+           [&](Index trip) { body(node, trip_at((run.begin + trip) * step, step, extent)); });
+  };
+  fork&& cores_ > 1 && trips > 1 ? fork_join(trips, run_trips) : run_trips(*this, {0, trips});
+}
+
+/// Each core takes a run of neighbouring trips, and starts it with a cold L1.
+void TimedNode::fork_join(Index trips, const Body& run_trips) const {
+  meter_->flush_l1();
+  const Index workers = std::min(cores_, trips);
+  const Index each = trips / workers;
+  const Index with_one_more = trips % workers;
+  double slowest = 0;
+  const auto run_core = [&](Index core) {
+    TimedNode worker = *this;
+    worker.copies_ = std::exchange(worker.cores_, 1);
+    worker.core_ = core;
+    const Range own{core * each + std::min(core, with_one_more), each + (core < with_one_more ? 1 : 0)};
+    const Cost cost = worker.measure([&](TimedNode node) { run_trips(node, own); });
+    slowest = std::max(slowest, cost.cycles);
+    meter_->cost().add(cost);
+  };
+  const Cost all = cost_of(*meter_, [&] {
+    sample(*meter_, with_one_more, run_core);
+    sample(*meter_, workers - with_one_more, [&](Index core) { run_core(with_one_more + core); });
+  });
+  meter_->cost().add(joined(meter_->machine(), all, slowest, trips, workers));
+}
+
+Index TimedNode::take(Index elements) {
+  const Index bytes = buffer_bytes(elements, meter_->element_bytes());
+  const Index address = std::exchange(used_bytes_, used_bytes_ + copies_ * bytes) + core_ * bytes;
+  const LayerSpec& local = meter_->machine().local;
+  if (used_bytes_ > local.bytes && !local.is_cache())
+    throw std::logic_error("the plan overflows a node's local memory");
+  return address;
 }
 
 }  // namespace weft::sim

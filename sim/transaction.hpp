@@ -1,25 +1,15 @@
-// What travels through the TLM-2.0 sockets: the chip's address map, and weft's extension of the payload.
+// What travels through the TLM-2.0 sockets: weft's extension of the payload. An address names an endpoint of
+// the fabric.
 #pragma once
 
 #include <functional>
 #include <systemc>
 #include <tlm>
 
+#include "distribution/grid.hpp"
 #include "sim/channel.hpp"
 
 namespace weft::sim {
-
-/// An address's high bits name a target (the nodes' memories, then DRAM's channels), and the rest a byte in
-/// it.
-inline constexpr int target_shift = 48;
-
-constexpr sc_dt::uint64 global_address(Index target, Index byte) {
-  return static_cast<sc_dt::uint64>(target << target_shift | byte);
-}
-constexpr Index target_of(sc_dt::uint64 address) { return static_cast<Index>(address >> target_shift); }
-constexpr Index byte_of(sc_dt::uint64 address) {
-  return static_cast<Index>(address) & ((Index{1} << target_shift) - 1);
-}
 
 // One tick of simulated time is one cycle.
 inline sc_core::sc_time duration(Cycles cycles) {
@@ -30,9 +20,14 @@ inline Cycles now() { return static_cast<Cycles>(sc_core::sc_time_stamp().value(
 /// A whole message is one transaction. Its stages work at once, so each needs to know when the first and the
 /// last byte reach it, which one annotated delay cannot say.
 struct Message : tlm::tlm_extension<Message> {
+  Message() = default;
+  Message(Index size, std::function<void(Index)> move_data) : bytes(size), copy(std::move(move_data)) {}
+
   Index bytes = 0;  ///< the payload's own length has only 32 bits
   Flow flow;
-  std::function<void()> strided_copy;  ///< for DRAM to run, since a tile's home is not contiguous
+  std::function<void(Index endpoint)>
+      copy;                        ///< for the target to run, if there is data: it is seldom contiguous
+  const Members* group = nullptr;  ///< the targets of a multicast
 
   tlm::tlm_extension_base* clone() const override { return new Message(*this); }
   void copy_from(const tlm::tlm_extension_base& other) override {

@@ -11,7 +11,7 @@ add_executable(weft_tests
   distribution/summa_test.cpp
   gemm/five_loops_test.cpp gemm/plans_test.cpp
   model/model_test.cpp
-  sim/machine_test.cpp)
+  sim/cache_test.cpp sim/machine_test.cpp)
 target_link_libraries(weft_tests PRIVATE weft_cli weft GTest::gtest rapidcheck)
 set_target_properties(weft_tests PROPERTIES ENABLE_EXPORTS ON) # for its own xerbla_
 # Tests spend their time in the library, and compile much sooner without optimisation.
@@ -43,7 +43,7 @@ add_scenario(portable_kernel any_team WEFT_KERNEL=portable)
 
 # Debian's NumPy belongs to Debian's Python, whatever else is on the PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(suite test_npy test_reports)
+foreach(suite test_explanations test_npy test_reports test_validation test_workloads)
   add_test(NAME cli.${suite} COMMAND ${WEFT_PYTHON} -B -m unittest ${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT WEFT=$<TARGET_FILE:weft_command>)

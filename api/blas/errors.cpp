@@ -1,11 +1,60 @@
 #include "api/blas/errors.hpp"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include <array>
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <string>
 #include <string_view>
+#include <vector>
+
+#include "model/text.hpp"
+
+namespace {
+
+/// `symbol`, if `object` defines it itself.
+void* defined_in(const std::string& object, const char* symbol) {
+  void* const handle = dlopen(object.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) return nullptr;
+  void* const address = dlsym(handle, symbol);
+  dlclose(handle);
+  Dl_info owner{};
+  return address != nullptr && dladdr(address, &owner) != 0 && object == owner.dli_fname ? address : nullptr;
+}
+
+/// Preloading puts weft's handlers before those of every other library, so weft passes each error on to the
+/// handler that it displaced. That is a program's own, in a library that is no BLAS, as NumPy's is; or else,
+/// for a routine that is not weft's, the next BLAS's.
+template <class Handler>
+Handler* displaced(const char* symbol, std::string_view routine) {
+  std::vector<std::string> objects;
+  dl_iterate_phdr(
+      [](dl_phdr_info* object, std::size_t /*size*/, void* names) {
+        static_cast<std::vector<std::string>*>(names)->emplace_back(object->dlpi_name);
+        return 0;
+      },
+      &objects);
+  for (const std::string& object : objects) {
+    const auto defines = [&](const char* name) { return defined_in(object, name) != nullptr; };
+    if (defines(symbol) && !defines("dgemm_") && !defines("cblas_dgemm") && !defines("dgetrf_")) {
+      return reinterpret_cast<Handler*>(defined_in(object, symbol));
+    }
+  }
+  return weft::lower_case(routine).ends_with("gemm") ? nullptr
+                                                     : reinterpret_cast<Handler*>(dlsym(RTLD_NEXT, symbol));
+}
+
+std::string formatted(const char* format, std::va_list arguments) {
+  std::array<char, 256> message{};
+  std::vsnprintf(message.data(), message.size(), format, arguments);
+  return message.data();
+}
+
+}  // namespace
 
 // Exported, and so called through the dynamic linker, which prefers the program's own.
 #pragma GCC visibility push(default)
@@ -18,6 +67,8 @@ void xerbla_(const char* routine, const int* position, std::size_t length) {
   // C callers pass no length, but end the name with a null.
   std::string_view name(routine, strnlen(routine, std::min<std::size_t>(length, 32)));
   name = name.substr(0, name.find(' '));
+  if (auto* handler = displaced<decltype(xerbla_)>("xerbla_", name))
+    return handler(routine, position, length);
   std::fprintf(stderr, " ** On entry to %.*s parameter number %d had an illegal value\n",
                static_cast<int>(name.size()), name.data(), *position);
 }
@@ -28,20 +79,22 @@ void xerbla_64_(const char* routine, const std::int64_t* position, std::size_t l
 }
 
 void cblas_xerbla(int position, const char* routine, const char* format, ...) {
-  if (position != 0) std::fprintf(stderr, "Parameter %d to routine %s was incorrect\n", position, routine);
   std::va_list arguments;
   va_start(arguments, format);
-  std::vfprintf(stderr, format, arguments);
+  const std::string message = formatted(format, arguments);
   va_end(arguments);
+  if (auto* handler = displaced<decltype(cblas_xerbla)>("cblas_xerbla", routine))
+    return handler(position, routine, "%s", message.c_str());
+  if (position != 0) std::fprintf(stderr, "Parameter %d to routine %s was incorrect\n", position, routine);
+  std::fputs(message.c_str(), stderr);
 }
 
 void cblas_xerbla_64(std::int64_t position, const char* routine, const char* format, ...) {
-  std::array<char, 256> message{};
   std::va_list arguments;
   va_start(arguments, format);
-  std::vsnprintf(message.data(), message.size(), format, arguments);
+  const std::string message = formatted(format, arguments);
   va_end(arguments);
-  cblas_xerbla(static_cast<int>(position), routine, "%s", message.data());
+  cblas_xerbla(static_cast<int>(position), routine, "%s", message.c_str());
 }
 }
 #pragma GCC visibility pop

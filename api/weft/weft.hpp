@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 namespace weft {
 
@@ -39,6 +40,11 @@ MatrixRef<T> column_major(T* data, std::int64_t rows, std::int64_t cols, std::in
 
 enum class Storage { column_major, row_major };
 
+struct PackedFor {
+  bool is_a = true;
+  Storage c_storage = Storage::column_major;
+};
+
 /// A copy of a matrix, in the order in which the kernels read it. Copies of this share it, and any number of
 /// threads may use it at once. Its fields are weft's own.
 template <class T>
@@ -46,6 +52,7 @@ struct Packed {
   std::shared_ptr<const void> owner;
   const void* packed = nullptr;
   MatrixRef<const T> matrix;
+  PackedFor packed_for;
 };
 
 /// What `gemm` takes for A and for B: a view, or a packed matrix.
@@ -53,10 +60,11 @@ template <class T>
 struct Operand {
   Operand(const MatrixRef<const T>& view) : matrix(view) {}
   Operand(const MatrixRef<T>& view) : matrix(view) {}
-  Operand(const Packed<T>& copy) : matrix(copy.matrix), packed(copy.packed) {}
+  Operand(const Packed<T>& copy) : matrix(copy.matrix), packed(copy.packed), packed_for(copy.packed_for) {}
 
   MatrixRef<const T> matrix;
   const void* packed = nullptr;
+  std::optional<PackedFor> packed_for;
 };
 
 /// Zero leaves a choice to weft.

@@ -1,14 +1,15 @@
 // Races BLAS libraries through ?gemm_, each in a process of its own. docs/performance.md has the method.
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <CLI/CLI.hpp>
 #include <deque>
 #include <map>
-#include <thread>
 
 #include "bench/race/plot.hpp"
 #include "bench/race/runner.hpp"
 #include "cli/output_file.hpp"
+#include "gemm/cpu_quota.hpp"
 
 namespace weft::race {
 namespace {
@@ -90,7 +91,7 @@ std::map<std::string, Ratios> race_class(const Settings& settings, const std::de
 }
 
 void race(const Settings& settings) {
-  if (!settings.plot.empty()) cli::OutputFile::check(settings.plot);
+  cli::OutputFile::check_all({settings.plot});
   std::string table =
       "| class | threads | against | shapes | geometric mean | worst |\n|---|---|---|---|---|---|\n";
   std::vector<Ratios> rows;
@@ -108,17 +109,16 @@ void race(const Settings& settings) {
     }
   }
   fmt::print("\n{}", table);
-  if (settings.plot.empty()) return;
-  cli::OutputFile file(settings.plot);
-  file.write(plot(rows));
-  file.commit();
+  if (!settings.plot.empty()) cli::write_file(settings.plot, plot(rows));
 }
 
 int run(int argc, char** argv) {
   Settings settings;
   settings.threads = {1};
-  if (const auto all = static_cast<int>(std::thread::hardware_concurrency()); all > 1)
-    settings.threads.push_back(all);
+  cpu_set_t mask;
+  sched_getaffinity(0, sizeof mask, &mask);
+  const Index all = std::min<Index>(CPU_COUNT(&mask), cpu_quota().value_or(max_threads));
+  if (all > 1) settings.threads.push_back(static_cast<int>(all));
   CLI::App app("Races BLAS libraries. A library is NAME=PATH, then any number of ,VARIABLE=VALUE.");
   app.add_option("rivals", settings.rivals, "The ratio is against the fastest of these on each shape")
       ->required();

@@ -12,7 +12,12 @@
 #include "model/dtype.hpp"
 
 /// Loops over a tile must vanish, or its accumulators would live in memory.
+/// Instrumented and unrolled, they would take many minutes to compile.
+#if defined(__SANITIZE_ADDRESS__)
+#define WEFT_UNROLLED
+#else
 #define WEFT_UNROLLED _Pragma("GCC unroll 32")
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {

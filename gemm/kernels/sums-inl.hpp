@@ -120,7 +120,7 @@ struct Sums {
   /// next column too, and a load that followed such a store would stall, so then all are read first.
   template <class Result>
   HWY_INLINE void write(const Column<D, Vectors>& column, R* c, Index stride, Result result) {
-    constexpr int batch = Vectors == 1 ? Cols : 1;
+    constexpr int batch = std::max(1, Vectors == 1 ? Cols : 0);
     WEFT_UNROLLED for (int first = 0; first < Cols; first += batch) {
       const R* old = c;
       WEFT_UNROLLED for (int j = first; j < first + batch; ++j) {

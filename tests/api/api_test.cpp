@@ -61,8 +61,7 @@ TEST(Api, RefusesBadArgumentsAndLeavesCAlone) {
   EXPECT_THROW(gemm(1, wide, wide.transposed(), 0, result, {.kc = -1}), std::invalid_argument);
   EXPECT_THROW(gemm(1, row_major<const float>(nullptr, 2, 3), wide.transposed(), 0, result),
                std::invalid_argument);
-  const MatrixRef<const float> long_rows{a.data(), 2, 100, 1, 0};
-  EXPECT_THROW(gemm(1, pack_b(long_rows, Storage::row_major), long_rows.transposed(), 0, result),
+  EXPECT_THROW(gemm(1, pack_b(wide, Storage::row_major), wide.transposed(), 0, result),
                std::invalid_argument);
   EXPECT_EQ(c, (std::array<float, 4>{9, 9, 9, 9}));
 }

@@ -62,6 +62,17 @@ class Preloaded(unittest.TestCase):
         self.assertEqual(report, "True\n")
         self.assertLessEqual({f"cblas_{x}gemm" for x in "sdcz"}, names)
 
+    def test_numpy_keeps_its_own_error_handler(self):
+        script = """if True:
+            import numpy as np
+            from numpy.linalg import lapack_lite
+            a = np.zeros(1)
+            try:
+                lapack_lite.dorgqr(1, 1, 1, a, 0, a, a, 0, 0)
+            except ValueError as error:
+                print(error)"""
+        self.assertIn("DORGQR parameter number 5", preloaded([sys.executable, "-c", script])[0])
+
 
 class Library(unittest.TestCase):
     def test_exports_only_the_documented_names(self):

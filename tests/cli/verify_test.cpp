@@ -130,8 +130,8 @@ TEST(Verify, FindsOneWrongGatheredElementInALargeSimulation) {
   EXPECT_TRUE(trial.passes());
   for (const Group group : {Group::row, Group::column}) {
     in_child([&] {
-      sim::Session session{machine, dtype_of<float>, KernelTraits(kernel)};
-      return sim::run_chip(session, machine.local.bytes, [&](sim::SimGrid& honest) {
+      sim::Session session(machine, plan, dtype_of<float>, 2048, KernelTraits(kernel), sim::Mode::with_data);
+      return sim::run_chip(session, [&](sim::SimGrid& honest) {
         Tampering<sim::SimGrid> grid(honest, group);
         summa_c(grid, plan, kernel, share_of(product, plan.grid, grid.position()));
       });

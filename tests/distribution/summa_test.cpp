@@ -21,7 +21,21 @@ Machine draw_machine() {
   machine.noc.topology = draw_flag() ? Topology::torus : Topology::mesh;
   machine.dram.channels = draw(1, 3);
   machine.local.bytes = 4 << 20;
+  machine.noc.multicast = true;
+  for (LayerSpec* layer : {&machine.l1, &machine.local})
+    layer->kind = draw_flag() ? MemoryKind::cache : MemoryKind::scratchpad;
+  if (!machine.l1.is_cache()) machine.l1.bytes = 256 << 10;
+  if (draw(0, 3) == 3) {
+    machine.core.matrix_side = draw(1, 8);
+    machine.core.matrix_flops_per_cycle = 64;
+  }
   return machine;
+}
+
+PlanRequest for_simulator(PlanRequest request) {
+  request.collective = draw_from(std::array{Collective::ring, Collective::doubling, Collective::multicast});
+  request.placement = {draw_flag(), draw_flag(), draw_flag()};
+  return request;
 }
 
 TEST(IndexMap, DealsEachIndexOnce) {
@@ -65,8 +79,9 @@ TEST(Summa, AgreesWithBlisOnThreads) {
 TEST(Summa, AgreesWithBlisInTheSimulator) {
   for_all([] {
     return with_any_type([]<class T>(T) {
-      return agrees_with_blis<T>(
-          draw_case(), [](const auto& product) { simulate(draw_machine(), product, draw_request(true)); });
+      return agrees_with_blis<T>(draw_case(), [](const auto& product) {
+        simulate(draw_machine(), product, for_simulator(draw_request(true)));
+      });
     });
   });
 }
@@ -75,6 +90,7 @@ TEST(Summa, AgreesWithBlisWhenStreamedThroughTinyMemories) {
   for_all([] {
     Machine machine = draw_machine();
     machine.local.bytes = draw(600, 4000);
+    machine.core.matrix_side = 0;
     return agrees_with_blis<float>(draw_case(), [&](const auto& product) { simulate(machine, product); });
   });
 }
@@ -101,17 +117,50 @@ TEST(Summa, KcPinsTheBitsEverywhere) {
   });
 }
 
-TEST(Summa, TimingOnlyGivesTheSameCounts) {
+TEST(Summa, TimeDependsOnNeitherTheDataNorTheRun) {
   for_all([] {
     const Machine machine = draw_machine();
-    const PlanRequest request = draw_request(true);
+    const PlanRequest request = for_simulator(draw_request(true));
     const Operands<float> operands(draw_case());
     const sim::Counters full = simulate(machine, operands.product(), request);
     const sim::Counters timed = simulate(machine, operands.product(), request, sim::Mode::timing_only);
-    const auto available = static_cast<double>(full.cycles * machine.cores());
     return full.cycles == timed.cycles && full.traffic.local == timed.traffic.local &&
-           full.time.total() <= available * (1 + 1e-9) &&
-           full.time.compute >= operands.product().shape().multiply_adds();
+           full.time.total() == timed.time.total();
+  });
+}
+
+TEST(Summa, NeverBeatsThePeakOrATrafficBound) {
+  for_all([] {
+    Machine machine = draw_machine();
+    const bool tight = draw_flag();
+    if (tight) machine.local.bytes = 32 << 10;
+    const PlanRequest request = tight ? PlanRequest{} : for_simulator(draw_request(true));
+    const Operands<double> operands(draw_case(tight ? 400 : 70));
+    const Product<double> product = operands.product();
+    const sim::Counters counted = simulate(machine, product, request, sim::Mode::timing_only);
+    const Traffic least =
+        traffic_bounds(machine, dtype_of<double>, product.shape(), request.placement, product.beta != 0);
+    const Traffic& traffic = counted.traffic;
+    return counted.time.total() <= static_cast<double>(counted.cycles * machine.cores()) * (1 + 1e-9) &&
+           counted.time.compute * machine.core.flops_per_cycle(dtype_of<double>) >=
+               dtype_of<double>.flops(product.shape()) &&
+           traffic.l1 >= least.l1 && traffic.local >= least.local && traffic.noc >= least.noc &&
+           traffic.dram >= least.dram;
+  });
+}
+
+/// Stationary C moves (c − 1)mk + (r − 1)nk words, and on a torus each crosses one link.
+TEST(Summa, NetworkBytesEqualTheClosedForm) {
+  for_all([] {
+    Machine machine = draw_machine();
+    machine.noc.topology = Topology::torus;
+    machine.local.kind = MemoryKind::scratchpad;
+    const Shape shape{draw(1, 200), draw(1, 200), draw(1, 200)};
+    const char* const plan = draw_flag() ? "collective=ring" : "collective=multicast";
+    const Index words =
+        (machine.grid.cols - 1) * shape.m * shape.k + (machine.grid.rows - 1) * shape.n * shape.k;
+    const Traffic traffic = time_of(machine, shape, "", plan, "a=local,b=local,c=local").traffic;
+    return traffic.noc == static_cast<double>(4 * words) && traffic.dram == 0;
   });
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "gemm/cpu_quota.hpp"
 #include "gemm/native_plan.hpp"
 #include "gemm/native_product.hpp"
 #include "gemm/pages.hpp"
@@ -104,10 +105,10 @@ NativePlan plan_for(const Shape& shape, bool a_by_rows, bool b_by_rows, Index th
 
 TEST(NativePlans, ScratchStaysBounded) {
   for_all([] {
-    const auto side = [] { return draw_flag() ? draw(1, 40) : Index{1} << draw(6, 30); };
+    const auto side = [] { return draw_flag() ? draw(1, 40) : Index{1} << draw(0, 30); };
     const Shape shape{side(), side(), side()};
     const NativePlan plan = plan_for(shape, draw_flag(), draw_flag(), 2);
-    return native_scratch_bytes(plan, shape, 2, 8) <= 64 << 20;
+    return native_scratch_bytes(plan, shape, 2, 8) <= 32 << 20;
   });
 }
 
@@ -129,7 +130,7 @@ TEST(CpuQuota, IsTheLeastUpTheTreeInEitherVersion) {
   EXPECT_EQ(cpu_quota(root), std::nullopt);
   write("sys/fs/cgroup/pod/cpu.max", "350000 100000\n");
   EXPECT_EQ(cpu_quota(root), 3);
-  write("proc/self/cgroup", "4:cpuset:/\n3:cpu,cpuacct:/seen/from/outside\n");
+  write("proc/self/cgroup", "4:cpuset:/\n3:cpu,cpuacct:/seen:from/outside\n");
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(cpu_quota(root), 1);

@@ -5,6 +5,7 @@
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
 #include "tests/support/draw.hpp"
+#include "tests/support/simulation.hpp"
 
 namespace weft::test {
 namespace {
@@ -41,7 +42,7 @@ TEST(Blocking, GrowsTheTileWhileRegistersLast) {
 TEST(CoreCost, SpillsCost) {
   const auto cycles_per_fma = [](Index side) {
     const TileWork work{{side, side, 64}, true, {}, {}, {}};
-    return core_cost(work, scalar_core, dtype_of<float>).cycles / work.shape.multiply_adds();
+    return core_cost(work, redefine(), dtype_of<float>).cycles / work.shape.multiply_adds();
   };
   EXPECT_LT(cycles_per_fma(4), cycles_per_fma(2));
   EXPECT_LT(cycles_per_fma(4), cycles_per_fma(8));

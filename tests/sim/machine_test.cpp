@@ -10,19 +10,61 @@ namespace {
 constexpr Shape cube{256, 256, 256};
 
 TEST(Fabric, TorusTakesTheShortWayRound) {
-  NetworkSpec spec{Topology::torus, 8, 2, 64, 8};
-  EXPECT_EQ(sim::Fabric({4, 4}, spec).hops(0, 15), 2);
-  spec.topology = Topology::mesh;
-  EXPECT_EQ(sim::Fabric({4, 4}, spec).hops(0, 15), 6);
+  EXPECT_EQ(sim::Fabric(redefine()).hops(0, 15), 2);
+  EXPECT_EQ(sim::Fabric(redefine({"noc.topology=mesh"})).hops(0, 15), 6);
 }
 
 TEST(Fabric, MessagesQueueOnlyOnSharedLinks) {
-  sim::Fabric fabric({2, 4}, {Topology::mesh, 8, 2, 64, 8});
-  constexpr sim::Cycles wire = 10 * (64 + 8) / 8;
-  EXPECT_EQ(fabric.send(0, 2, 640, {}).tail, wire + 4);
-  EXPECT_EQ(fabric.send(2, 1, 640, {}).tail, wire + 2);
-  EXPECT_EQ(fabric.send(1, 2, 640, {}).tail, 2 * wire + 4);
-  EXPECT_EQ(fabric.traffic_bytes(), 4 * 640);
+  sim::Fabric fabric(redefine({"noc.topology=mesh"}));
+  const sim::Train train = fabric.train_of(640);
+  EXPECT_EQ(train.occupancy, 10 * (64 + 8) / 8);
+  EXPECT_EQ(fabric.send(1, 2, train, {}).tail, train.occupancy + fabric.latency(1, 2));
+  EXPECT_EQ(fabric.send(2, 1, train, {}).tail, train.occupancy + fabric.latency(2, 1));
+  EXPECT_GT(fabric.send(0, 3, train, {}).tail, 2 * train.occupancy);
+  EXPECT_EQ(fabric.traffic_bytes(), 5 * 640);
+}
+
+TEST(Channel, ALaterTransferTakesTheCyclesThatAreStillFree) {
+  sim::Channel channel;
+  EXPECT_EQ(channel.pass({0, 10, 10}, 5, 0).tail, 15);
+  EXPECT_EQ(channel.pass({1, 2, 2}, 4, 0).tail, 6);
+  EXPECT_EQ(channel.pass({2, 3, 3}, 6, 0).tail, 17);
+}
+
+TEST(Machine, DramBytesCrossTheLinksToTheirChannel) {
+  // Of the four nodes, one is at the channel, two are a hop away and one is two hops away.
+  const Machine machine = redefine({"grid.rows=2", "grid.cols=2", "dram.channels=1"});
+  EXPECT_EQ(time_of(machine, {64, 64, 64}).traffic.noc, 4 * (2 * 64 * 64 + (1 + 1 + 2) * 3 * 32 * 32));
+}
+
+TEST(Machine, ChannelsOnOneRouterMakeAHotSpot) {
+  const auto busiest_link = [](const char* positions) {
+    return time_of(redefine({"noc.topology=mesh", "dram.channels=4", positions}), cube, "", "", "")
+        .busiest.link;
+  };
+  EXPECT_GT(busiest_link("dram.positions=0:0,0:0,0:0,0:0"),
+            1.3 * busiest_link("dram.positions=0:1,1:1,2:1,3:1"));
+}
+
+TEST(Machine, FewerRoundsWinWhenLatencyRules) {
+  const Machine machine =
+      redefine({"grid.rows=8", "grid.cols=8", "noc.interface_cycles=5000", "noc.multicast=true"});
+  const auto cycles = [&](const char* plan) { return time_of(machine, {64, 64, 64}, "", plan).cycles; };
+  EXPECT_LT(cycles("collective=doubling"), cycles("collective=ring"));
+  EXPECT_LT(cycles("collective=multicast"), cycles("collective=doubling"));
+}
+
+TEST(Machine, ALocalCacheThatOverflowsGoesToDram) {
+  const Machine cached = redefine({"local.kind=cache", "local.size=64 KiB"});
+  const sim::Counters fitting = time_of(cached, {512, 512, 512});
+  const sim::Counters overflowing = time_of(cached, {512, 512, 512}, "kc=512", "tile_m=128,tile_n=128");
+  EXPECT_GT(overflowing.traffic.dram, 2 * fitting.traffic.dram);
+  EXPECT_GT(overflowing.cycles, 1.3 * fitting.cycles);
+}
+
+TEST(Machine, TooCoarseAForkLeavesCoresIdle) {
+  EXPECT_GT(time_of(redefine(), cube, "mc=48", "forks=ic").cycles,
+            2 * time_of(redefine(), cube, "mc=16", "forks=ic").cycles);
 }
 
 TEST(Machine, ReadsEachOperandOnceWhenAllFits) {
@@ -40,8 +82,8 @@ TEST(Machine, LookaheadHidesTransfers) {
 
 TEST(Machine, BlockingPastL1Misses) {
   const Machine one_node = redefine({"grid.rows=1", "grid.cols=1"});
-  EXPECT_GT(time_of(one_node, {32, 32, 1024}, "kc=512").time.memory,
-            1.4 * time_of(one_node, {32, 32, 1024}, "kc=128").time.memory);
+  EXPECT_GT(time_of(one_node, {32, 32, 1024}, "kc=512").time.memory(),
+            1.4 * time_of(one_node, {32, 32, 1024}, "kc=128").time.memory());
 }
 
 TEST(Machine, ForksPayOnlyWhenTasksOutweighTheirLaunch) {
@@ -73,6 +115,8 @@ TEST(Machine, RefusesWhatCannotFit) {
   EXPECT_THROW(time_of(redefine(), {2048, 2048, 2048}, "", "tile_m=512,tile_n=512"), InputError);
   EXPECT_THROW(time_of(redefine({"local.size=100"}), cube), InputError);
   EXPECT_THROW(time_of(redefine({"dram.size=512 KiB"}), cube), InputError);
+  EXPECT_THROW(time_of(redefine({"l1.kind=scratchpad"}), cube, "kc=256"), InputError);
+  EXPECT_THROW(time_of(redefine(), {2048, 2048, 2048}, "", "", "a=local"), InputError);
   EXPECT_THROW(time_of(redefine(), cube, "kc=16", "panel=40"), InputError);
 }
 

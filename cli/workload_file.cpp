@@ -1,0 +1,123 @@
+#include "cli/workload_file.hpp"
+
+#include <array>
+#include <optional>
+#include <sstream>
+
+#include "cli/input_file.hpp"
+#include "model/error.hpp"
+#include "model/text.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr std::size_t max_layers = 10'000;
+
+using Row = std::vector<std::string>;
+
+/// A separator within double quotes is text, and so is a doubled quote.
+Row cells_of(std::string_view line, char separator) {
+  Row cells(1);
+  bool quoted = false;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] == '"' && (quoted || trimmed(cells.back()).empty()) &&
+        !(quoted && line.substr(at).starts_with("\"\""))) {
+      quoted = !quoted;
+    } else if (line[at] == separator && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line[at];
+      if (quoted && line[at] == '"') ++at;
+    }
+  }
+  for (std::string& cell : cells) cell = trimmed(cell);
+  return cells;
+}
+
+struct Header {
+  char separator;
+  Row names;
+  std::array<std::size_t, 3> mnk;
+  std::optional<std::size_t> name;
+};
+
+std::optional<Header> as_header(const std::string& line, const std::string& where) {
+  for (const char separator : {',', ';', '\t', '|'}) {
+    Header header{separator, cells_of(lower_case(line), separator), {}, {}};
+    const Row& names = header.names;
+    const auto column = [&](std::string_view name) {
+      return static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
+    };
+    header.mnk = {column("m"), column("n"), column("k")};
+    if (std::count(header.mnk.begin(), header.mnk.end(), names.size()) > 0) continue;
+    const auto is_size = [](const std::string& name) { return name == "m" || name == "n" || name == "k"; };
+    if (std::count_if(names.begin(), names.end(), is_size) > 3)
+      throw InputError("{}: M, N or K heads two columns; remove one", where);
+    // The name is under "layer" or "name", or else in the first other column.
+    for (std::size_t index = names.size(); index-- > 0;) {
+      if (!is_size(names[index])) header.name = index;
+    }
+    for (const char* name : {"name", "layer name", "layer"}) {
+      if (column(name) < names.size()) header.name = column(name);
+    }
+    return header;
+  }
+  return {};
+}
+
+Layer layer_of(Row cells, const Header& header, const std::string& where, std::size_t number) {
+  while (cells.size() > header.names.size() && cells.back().empty()) cells.pop_back();
+  if (cells.size() > header.names.size()) {
+    throw InputError(
+        "{}: {} cells stand under {} headings; quote a name that holds '{}', and write numbers without "
+        "separators",
+        where, cells.size(), header.names.size(), header.separator);
+  }
+  cells.resize(header.names.size());
+  const auto side = [&](std::size_t axis) {
+    std::string_view text = cells[header.mnk[axis]];
+    // A spreadsheet may show 64 as 64.0 or 64.00. With three zeros it could be a thousand times that.
+    for (const std::string_view zeros : {".0", ".00", ",0", ",00"}) {
+      if (text.ends_with(zeros)) text.remove_suffix(zeros.size());
+    }
+    return parse_integer(text, fmt::format("{}: {}", where, "MNK"[axis]), 1);
+  };
+  const std::string name = header.name ? cells[*header.name] : "";
+  return {name.empty() ? std::to_string(number) : name, {side(0), side(1), side(2)}};
+}
+
+}  // namespace
+
+std::vector<Layer> read_workload(const std::string& path) {
+  std::string text = read_small_file(path, "a workload");
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  if (text.find('\0') != std::string::npos)
+    throw InputError("{}: not UTF-8 text; save it as CSV UTF-8", path);
+  std::istringstream lines(text);
+  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
+  std::optional<Header> header;
+  std::vector<Layer> layers;
+  Index number = 0;
+  for (std::string line; std::getline(lines, line, line_end);) {
+    const std::string where = fmt::format("{}:{}", path, ++number);
+    if (!header) {
+      header = as_header(line, where);
+      continue;
+    }
+    const Row cells = cells_of(line, header->separator);
+    const bool blank =
+        std::all_of(cells.begin(), cells.end(), [](const std::string& cell) { return cell.empty(); });
+    const bool comment = cells.size() == 1 && line.starts_with('#');
+    if (blank || comment || cells_of(lower_case(line), header->separator) == header->names) continue;
+    if (layers.size() == max_layers)
+      throw InputError("{}: past the limit of {} layers; split the file", where, max_layers);
+    layers.push_back(layer_of(cells, *header, where, layers.size() + 1));
+  }
+  if (!header)
+    throw InputError("{}: no line heads columns M, N and K; start the file with Layer,M,N,K", path);
+  if (layers.empty())
+    throw InputError("{}: no layer follows the header; add a line such as first,64,64,64", path);
+  return layers;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,78 @@
+#include "sim/bottleneck.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "model/core_cost.hpp"
+
+namespace weft::sim {
+namespace {
+
+std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+struct Cause {
+  double core_cycles;
+  std::string name;
+  std::string evidence;  // with {} for its share of core time
+};
+
+/// Cores wait for transfers because something on their way is full, or else because of latency alone.
+Cause waiting_for_transfers(const Counters& counters) {
+  const double waiting = counters.time.dram_stall + counters.time.network;
+  const Busiest& busiest = counters.busiest;
+  const Cycles most = std::max({busiest.dram_port, busiest.link, busiest.dma});
+  const double busy = static_cast<double>(most) / static_cast<double>(counters.cycles);
+  if (busy < 0.25) {
+    return {waiting,
+            counters.time.dram_stall > counters.time.network ? "the latency of DRAM"
+                                                             : "the latency of all-gathers",
+            fmt::format(
+                "the cores wait {{}} of their time, though no channel, link or DMA engine is over {} busy",
+                percent(busy))};
+  }
+  const auto [name, part] = most == busiest.dram_port ? std::pair("DRAM bandwidth", "channel")
+                            : most == busiest.link    ? std::pair("the network's bandwidth", "link")
+                                                      : std::pair("the DMA engines", "engine");
+  return {waiting, name,
+          fmt::format("the cores wait {{}} of their time for transfers, and the busiest {} is {} busy", part,
+                      percent(busy))};
+}
+
+}  // namespace
+
+std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Plan& plan, const Shape& shape,
+                            const Counters& counters) {
+  if (shape.multiply_adds() == 0) return "There is nothing to multiply.";
+  const CoreTime& time = counters.time;
+  const double available = static_cast<double>(counters.cycles) * static_cast<double>(machine.cores());
+  const Blocking& block = plan.nest.block;
+  const Shape tile{std::min({block.mr, block.mc, plan.tile_m}), std::min({block.nr, block.nc, plan.tile_n}),
+                   std::min(block.kc, shape.k)};
+  const std::string_view limit = core_cost(TileWork{tile, true, {}, {}, {}}, machine, dtype).limit;
+  const double of_peak = dtype.flops(shape) / machine.core.flops_per_cycle(dtype) / time.compute;
+  std::array<Cause, 6> causes{
+      {{time.compute, fmt::format("the cores' {}", limit),
+        fmt::format("the {}x{} micro-kernel takes {{}} of core time, and runs at {} of peak", tile.m, tile.n,
+                    percent(of_peak))},
+       {time.pack, "packing", "it takes {} of core time, so each packed block is used too little"},
+       {time.local_stall, "the local memory", "the cores stall on it for {} of their time"},
+       waiting_for_transfers(counters),
+       {time.synchronisation, "synchronisation",
+        "the start, forks, joins and DMA calls take {} of core time"},
+       {available - time.total(), "too little parallel work", "the cores are idle {} of the time"}}};
+  std::stable_sort(causes.begin(), causes.end(), [](const Cause& left, const Cause& right) {
+    return left.core_cycles > right.core_cycles;
+  });
+  const Cause& worst = causes[0];
+  const Cause& next = causes[1];
+  const std::string close_behind =
+      next.core_cycles > worst.core_cycles / 2
+          ? fmt::format("; next, at {}, is {}", percent(next.core_cycles / available), next.name)
+          : "";
+  return fmt::format("Bound by {}: {}{}.", worst.name,
+                     fmt::format(fmt::runtime(worst.evidence), percent(worst.core_cycles / available)),
+                     close_behind);
+}
+
+}  // namespace weft::sim
