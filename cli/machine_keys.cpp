@@ -153,8 +153,8 @@ std::vector<MachineKey> keys_of(Machine& machine) {
           {"dma.bytes_per_cycle", &machine.dma.bytes_per_cycle},
           {"noc.topology", &machine.noc.topology},
           {"noc.link_bytes_per_cycle", &machine.noc.link_bytes_per_cycle},
-          {"noc.hop_cycles", &machine.noc.hop_cycles},
-          {"noc.interface_cycles", &machine.noc.interface_cycles},
+          {"noc.hop_cycles", &machine.noc.hop_cycles, 1e4},
+          {"noc.interface_cycles", &machine.noc.interface_cycles, 1e4},
           {"noc.packet_bytes", Size{&machine.noc.packet_bytes}, 0x1p20},
           {"noc.header_bytes", Size{&machine.noc.header_bytes}, 4096},
           {"noc.multicast", &machine.noc.multicast},
@@ -181,7 +181,16 @@ void check_consistent(const Machine& machine) {
         "neither",
         machine.name);
   }
+  if (core.matrix_issue_cycles > 0 && !core.has_matrix_engine()) {
+    throw InputError("{}: core.matrix_issue_cycles is given, but there is no matrix engine; set it to none",
+                     machine.name);
+  }
   const std::vector<GridPosition>& positions = machine.dram.positions;
+  if (!positions.empty() && machine.dram.channels > machine.grid.nodes()) {
+    throw InputError(
+        "{}: dram.positions needs at least a node for each channel; lower dram.channels, or set it to none",
+        machine.name);
+  }
   const auto outside = [&](const GridPosition& at) {
     return at.row >= machine.grid.rows || at.col >= machine.grid.cols;
   };

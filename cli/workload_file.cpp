@@ -86,6 +86,16 @@ Layer layer_of(Row cells, const Header& header, const std::string& where, std::s
   return {name.empty() ? std::to_string(number) : name, {side(0), side(1), side(2)}};
 }
 
+/// A spreadsheet's last row, which only adds up the columns.
+bool ends_with_total(const std::vector<Layer>& layers) {
+  Shape sum;
+  for (const Layer& layer : layers)
+    sum = {sum.m + layer.shape.m, sum.n + layer.shape.n, sum.k + layer.shape.k};
+  const Shape& last = layers.back().shape;
+  const std::string name = lower_case(layers.back().name);
+  return (name == "total" || name == "sum") && sum == Shape{2 * last.m, 2 * last.n, 2 * last.k};
+}
+
 }  // namespace
 
 std::vector<Layer> read_workload(const std::string& path) {
@@ -117,6 +127,7 @@ std::vector<Layer> read_workload(const std::string& path) {
     throw InputError("{}: no line heads columns M, N and K; start the file with Layer,M,N,K", path);
   if (layers.empty())
     throw InputError("{}: no layer follows the header; add a line such as first,64,64,64", path);
+  if (ends_with_total(layers)) layers.pop_back();
   return layers;
 }
 

@@ -62,10 +62,9 @@ class MachinePlanner {
     const Index b_share = ceil_div(shape.k, machine.grid.rows) * share_.n;
     home_bytes_ = element_bytes_ * ((place.a_is_local ? a_share : 0) + (place.b_is_local ? b_share : 0) +
                                     (place.c_is_local ? share_.m * share_.n : 0));
-    const TileShape preferred = register_tile(machine.core, dtype);
+    const TileShape preferred = default_tile(dtype);
     tile_ = {request.mr.value_or(preferred.mr), request.nr.value_or(preferred.nr)};
-    const Index deepest = machine.l1.is_cache() ? analytical_kc(tile_, machine.l1, element_bytes_)
-                                                : scratchpad_kc(tile_, machine.l1.bytes, element_bytes_);
+    const Index deepest = deepest_kc(tile_);
     const Index k_unit = std::clamp<Index>(machine.core.matrix_side, 1, deepest);
     const Index modelled_kc = even_step(shape.k, deepest, k_unit);
     kc_ = kc_within_panel(request.kc.value_or(modelled_kc), shape.k, request);
@@ -74,8 +73,8 @@ class MachinePlanner {
   }
 
   Plan plan() {
-    // A cache takes whatever is fixed, and misses.
-    while (machine_.local.is_cache() && !fits(tile_.mr, tile_.nr) &&
+    // A cache takes whatever plan is fixed, and misses.
+    while (machine_.local.is_cache() && home_bytes_ < machine_.local.bytes && !fits(tile_.mr, tile_.nr) &&
            room_ < machine_.dram.bytes / machine_.grid.nodes())
       room_ *= 2;
     leave_room_for_c();
@@ -87,6 +86,22 @@ class MachinePlanner {
   }
 
  private:
+  Index deepest_kc(const TileShape& tile) const {
+    const LayerSpec& l1 = machine_.l1;
+    return l1.is_cache() ? analytical_kc(tile, l1, element_bytes_)
+                         : scratchpad_kc(tile, l1.bytes, element_bytes_);
+  }
+
+  /// No larger than a node's share has room for on every core, or than L1 can feed to a useful depth.
+  TileShape default_tile(const Dtype& dtype) const {
+    const Index useful_kc = std::min(std::max<Index>(machine_.core.matrix_side, 32), share_.k);
+    const TileShape tile = register_tile(machine_.core, dtype, [&](const TileShape& grown) {
+      return grown.mr / 2 < share_.m && grown.nr / 2 < share_.n && deepest_kc(grown) >= useful_kc &&
+             ceil_div(share_.m, grown.mr) * ceil_div(share_.n, grown.nr) >= machine_.cores_per_node;
+    });
+    return {std::min(tile.mr, share_.m), std::min(tile.nr, share_.n)};
+  }
+
   Plan with_tile(Index tile_m, Index tile_n) const {
     Plan plan{.grid = machine_.grid,
               .nest = {},
@@ -118,7 +133,8 @@ class MachinePlanner {
     const Blocking& block = plan.nest.block;
     const Index jr_trips = ceil_div(std::min(block.nc, plan.tile_n), block.nr);
     const Index ir_trips = ceil_div(std::min(block.mc, plan.tile_m), block.mr);
-    const Index enough = std::min(machine_.cores_per_node, std::max(jr_trips, ir_trips));
+    const Index enough = machine_.cores_per_node;
+    if (std::max(jr_trips, ir_trips) < enough) return {.jr = true, .ir = true};
     const bool jr = plan.nest.order == Order::n ? jr_trips >= enough : ir_trips < enough;
     return {.jr = jr, .ir = !jr};
   }

@@ -1,5 +1,6 @@
 #include "model/blocking.hpp"
 
+#include <array>
 #include <cmath>
 
 namespace weft {
@@ -19,7 +20,8 @@ Index registers_needed(const TileShape& tile, const CoreSpec& core, const Dtype&
   return tile.nr * vectors + vectors + dtype.parts;
 }
 
-TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
+TileShape register_tile(const CoreSpec& core, const Dtype& dtype,
+                        const std::function<bool(const TileShape&)>& acceptable) {
   const auto fits = [&](const TileShape& tile) {
     return registers_needed(tile, core, dtype) <= core.registers;
   };
@@ -29,10 +31,13 @@ TileShape register_tile(const CoreSpec& core, const Dtype& dtype) {
   while (!engine && !fits(tile) && tile.nr > 1) --tile.nr;
   for (;;) {
     // A step loads mr / lanes vectors and nr scalars: double whichever are fewer.
-    const TileShape grown =
-        tile.nr <= tile.mr / lanes ? TileShape{tile.mr, 2 * tile.nr} : TileShape{2 * tile.mr, tile.nr};
-    if (!fits(grown)) return tile;
-    tile = grown;
+    std::array<TileShape, 2> grown{{{tile.mr, 2 * tile.nr}, {2 * tile.mr, tile.nr}}};
+    if (tile.nr > tile.mr / lanes) std::swap(grown[0], grown[1]);
+    if (!fits(grown[0])) return tile;
+    const auto* const next = std::find_if(
+        grown.begin(), grown.end(), [&](const TileShape& shape) { return fits(shape) && acceptable(shape); });
+    if (next == grown.end()) return tile;
+    tile = *next;
   }
 }
 

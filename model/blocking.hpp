@@ -1,6 +1,8 @@
 // The analytical blocking model of Low, Igual, Smith and Quintana-Ortí, in the form that LLVM Polly uses.
 #pragma once
 
+#include <functional>
+
 #include "model/machine.hpp"
 
 namespace weft {
@@ -15,9 +17,10 @@ struct TileShape {
 /// The smallest tile that keeps the FMA pipelines full. Its vectors run along mr, as the kernels' do.
 TileShape latency_tile(const CoreSpec& core, const Dtype& dtype);
 
-/// The latency tile, grown while the registers last. The model knows nothing of issue width, and a larger
-/// tile spends fewer instructions on loads.
-TileShape register_tile(const CoreSpec& core, const Dtype& dtype);
+/// The latency tile, grown while the registers last and `acceptable` agrees. The model knows nothing of issue
+/// width, and a larger tile spends fewer instructions on loads.
+TileShape register_tile(const CoreSpec& core, const Dtype& dtype,
+                        const std::function<bool(const TileShape&)>& acceptable);
 
 /// The vector registers that a tile's accumulators and one step's operands take.
 Index registers_needed(const TileShape& tile, const CoreSpec& core, const Dtype& dtype);

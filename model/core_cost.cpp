@@ -35,8 +35,12 @@ CoreCost cost_of(const Instructions& count, const Machine& machine) {
 /// `steps` times `step`, and `ends` once. Nothing can start before the first load has arrived.
 CoreCost whole_call(Index steps, const CoreCost& step, const Instructions& ends, const Machine& machine) {
   const CoreCost once = cost_of(ends, machine);
-  return {real(steps) * step.cycles + once.cycles + real(machine.l1.latency_cycles),
-          real(steps) * step.l1_bytes + once.l1_bytes, step.limit};
+  const double looping = real(steps) * step.cycles;
+  const double latency = real(machine.l1.latency_cycles);
+  const std::string_view limit = looping >= once.cycles + latency ? step.limit
+                                 : latency > once.cycles          ? "L1 latency"
+                                                                  : "cost for each call";
+  return {looping + once.cycles + latency, real(steps) * step.l1_bytes + once.l1_bytes, limit};
 }
 
 Index vectors_in(Index elements, const Machine& machine, const Dtype& dtype) {

@@ -22,7 +22,8 @@ struct Blocking {
 /// The dimension of the outermost loop: n gives jc, pc, ic, jr, ir, and m gives ic, pc, jc, ir, jr.
 enum class Order { n, m };
 
-/// The loops that may fork. The outermost of them that has more than one trip takes the node's cores.
+/// The loops that may fork. The outermost of them that has more than one trip takes the node's cores. A
+/// simulated node hands those that it cannot use on to the next.
 struct Forks {
   bool jc = false;
   bool ic = false;

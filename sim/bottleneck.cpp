@@ -25,7 +25,7 @@ Cause waiting_for_transfers(const Counters& counters) {
   const double busy = static_cast<double>(most) / static_cast<double>(counters.cycles);
   if (busy < 0.25) {
     return {waiting,
-            counters.time.dram_stall > counters.time.network ? "the latency of DRAM"
+            counters.time.dram_stall > counters.time.network ? "the latency of the round trip to DRAM"
                                                              : "the latency of all-gathers",
             fmt::format(
                 "the cores wait {{}} of their time, though no channel, link or DMA engine is over {} busy",

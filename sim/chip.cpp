@@ -69,9 +69,8 @@ Counters count(const std::deque<NodeModule>& nodes, const std::deque<Memory>& dr
     counters.busiest.dram_port = std::max(counters.busiest.dram_port, port.busy_cycles());
   }
   counters.traffic.noc = fabric.traffic_bytes();
-  const std::vector<Cycles> links = fabric.busy_cycles();
-  counters.busiest.link = *std::max_element(links.begin(), links.end());
-  if (observations != nullptr) observations->link_busy_cycles = links;
+  counters.busiest.link = fabric.most_busy_cycles();
+  if (observations != nullptr) observations->link_busy_cycles = fabric.busy_cycles();
   return counters;
 }
 

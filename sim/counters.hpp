@@ -36,6 +36,7 @@ struct Cost {
   double cycles = 0;
   CoreTime time;
   Traffic traffic;  ///< `dram` is what a local memory that is a cache fetched and wrote back
+  double tasks = 0;
   double tile_calls = 0;
   double tile_cycles = 0;  ///< stalls included
 
@@ -43,6 +44,7 @@ struct Cost {
     cycles += times * other.cycles;
     time.add(other.time, times);
     traffic.add(other.traffic, times);
+    tasks += times * other.tasks;
     tile_calls += times * other.tile_calls;
     tile_cycles += times * other.tile_cycles;
   }

@@ -85,4 +85,11 @@ std::vector<Cycles> Fabric::busy_cycles() const {
   return busy;
 }
 
+Cycles Fabric::most_busy_cycles() const {
+  Cycles most = 0;
+  for (const Channel& link : links_) most = std::max(most, link.busy_cycles());
+  for (const Endpoint& end : endpoints_) most = std::max({most, end.in.busy_cycles(), end.out.busy_cycles()});
+  return most;
+}
+
 }  // namespace weft::sim

@@ -44,6 +44,9 @@ class Fabric {
   /// Of the links between routers, by router and port.
   std::vector<Cycles> busy_cycles() const;
 
+  /// Of the busiest link, those into and out of the routers included.
+  Cycles most_busy_cycles() const;
+
  private:
   struct Endpoint {
     GridPosition router;

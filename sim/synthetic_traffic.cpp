@@ -24,13 +24,8 @@ Index destination(Pattern pattern, const GridShape& grid, Index source, std::mt1
 SyntheticResult run_synthetic(const Machine& machine, const SyntheticLoad& load) {
   const Index nodes = machine.grid.nodes();
   const double chance = load.flits_per_node_cycle / static_cast<double>(load.packet_flits);
-  // Long enough for the packets asked for, and for many to cross the chip one after another.
-  const Cycles crossing =
-      load.packet_flits + (machine.grid.rows + machine.grid.cols) * machine.noc.hop_cycles;
-  const auto for_packets =
-      static_cast<Cycles>(static_cast<double>(load.packets) / chance / static_cast<double>(nodes));
-  const Cycles end =
-      std::clamp(20 * crossing, std::max<Cycles>(for_packets, 10), 50 * std::max<Cycles>(for_packets, 10));
+  const auto end = std::max<Cycles>(
+      static_cast<Cycles>(static_cast<double>(load.packets) / chance / static_cast<double>(nodes)), 10);
   const Cycles warm = end / 10;
 
   Fabric fabric(machine);
@@ -46,7 +41,9 @@ SyntheticResult run_synthetic(const Machine& machine, const SyntheticLoad& load)
     const Cycles arrival = fabric.send(from, to, {0, load.packet_flits}, {now, now, now}).tail;
     const auto hops = static_cast<double>(fabric.hops(from, to));
     result.flit_hops += hops * static_cast<double>(load.packet_flits);
-    if (arrival >= warm && arrival < end) result.accepted += static_cast<double>(load.packet_flits);
+    // Taking off the wires' own latency keeps the start of the run out of the count, however long they are.
+    const Cycles delivered = arrival - fabric.latency(from, to);
+    if (delivered >= warm && delivered < end) result.accepted += static_cast<double>(load.packet_flits);
     if (now < warm) continue;
     ++measured;
     result.latency_cycles += static_cast<double>(arrival - now);

@@ -6,10 +6,13 @@
 namespace weft::sim {
 namespace {
 
-// In accesses. A window of the least evens out the luck of alignments and conflicts, and the most bounds the
-// time spent on a loop that never fills the cache.
-constexpr Index least_effort = 20'000;
-constexpr Index most_effort = 2'000'000;
+// A window evens out the luck of conflicts, and of trips that share cache lines, over so many accesses and
+// trips.
+constexpr Index window_effort = 100'000;
+constexpr Index window_trips = 16;
+// To bound the host's time, two long trips will do, and a loop that hardly misses is not followed for ever.
+constexpr Index ample_effort = 2'000'000;
+constexpr Index most_effort = 30'000'000;
 
 double real(Index value) { return static_cast<double>(value); }
 
@@ -24,32 +27,40 @@ Cost cost_of(Meter& meter, const std::function<void()>& run) {
 /// are charged like the window's. The caches end as they would have: full of this loop's data.
 void sample(Meter& meter, Index count, const std::function<void(Index)>& run) {
   Index trip = 0;
-  const auto run_until = [&](double turnovers, Index effort, Index end) {
+  const auto run_until = [&](double turnovers, Index effort, Index trips, Index fewest_trips) {
     const double turned = meter.turnovers() + turnovers;
     const Index began = meter.effort();
-    const auto enough = [&] {
+    for (Index done = 0; trip < count - 1; ++done) {
       const Index spent = meter.effort() - began;
-      return trip >= end && ((meter.turnovers() >= turned && spent >= effort) || spent >= most_effort);
-    };
-    while (trip < count - 1 && !enough()) run(trip++);
+      const bool representative = (spent >= effort && done >= trips) || spent >= ample_effort;
+      if (done >= fewest_trips && ((meter.turnovers() >= turned && representative) || spent >= most_effort))
+        return;
+      run(trip++);
+    }
   };
-  run_until(1, 0, 1);
+  run_until(1, 0, 1, 1);
   const Index first = trip;
-  const Cost window = cost_of(meter, [&] { run_until(2, least_effort, first + 2); });
-  if (trip > first) meter.cost().add(window, real(count - 1 - first) / real(trip - first));
+  const Index effort_before = meter.effort();
+  const Cost window = cost_of(meter, [&] { run_until(2, window_effort, window_trips, 2); });
+  const double windows_left = real(count - 1 - trip) / real(std::max<Index>(trip - first, 1));
+  const bool worth_skipping =
+      windows_left * real(meter.effort() - effort_before) > real(2 * ample_effort) || windows_left > 3;
+  meter.cost().add(window, worth_skipping ? 1 + windows_left : 1);
+  while (!worth_skipping && trip < count - 1) run(trip++);
   if (count > 0) run(count - 1);
 }
 
 /// `all` is the workers' costs added up.
-Cost joined(const Machine& machine, Cost all, double slowest, Index trips, Index workers) {
+Cost joined(const Machine& machine, Cost all, double slowest, Index trips, Index workers, Index cores) {
   const double busy = std::max(slowest, all.traffic.local / machine.local.bytes_per_cycle);
   all.time.local_stall += (busy - slowest) * real(workers);
   // The orchestrator launches one task at a time: it delays the start, and may fall behind for good.
   const double launch = real(machine.orchestrator.launch_cycles);
-  const double one_task = all.cycles / real(trips);
-  all.cycles = std::max(launch * real(workers) + busy, launch * real(trips) + one_task) +
+  all.tasks += real(trips);
+  const double one_task = all.cycles / all.tasks;
+  all.cycles = std::max(launch * real(workers) + busy, launch * all.tasks + one_task) +
                real(machine.orchestrator.join_cycles);
-  all.time.synchronisation += (all.cycles - busy) * real(machine.cores_per_node);
+  all.time.synchronisation += (all.cycles - busy) * real(cores);
   return all;
 }
 
@@ -71,7 +82,8 @@ void TimedNode::loop(Index extent, Index step, bool fork, const Body& body) cons
   fork&& cores_ > 1 && trips > 1 ? fork_join(trips, run_trips) : run_trips(*this, {0, trips});
 }
 
-/// Each core takes a run of neighbouring trips, and starts it with a cold L1.
+/// Each core takes a run of neighbouring trips, and starts it with a cold L1. If there are cores to spare,
+/// each trip gets a team of them for the forks inside it.
 void TimedNode::fork_join(Index trips, const Body& run_trips) const {
   meter_->flush_l1();
   const Index workers = std::min(cores_, trips);
@@ -80,8 +92,9 @@ void TimedNode::fork_join(Index trips, const Body& run_trips) const {
   double slowest = 0;
   const auto run_core = [&](Index core) {
     TimedNode worker = *this;
-    worker.copies_ = std::exchange(worker.cores_, 1);
-    worker.core_ = core;
+    worker.copies_ = std::max(copies_, cores_);
+    worker.cores_ = cores_ / workers;
+    worker.core_ += core * worker.cores_;
     const Range own{core * each + std::min(core, with_one_more), each + (core < with_one_more ? 1 : 0)};
     const Cost cost = worker.measure([&](TimedNode node) { run_trips(node, own); });
     slowest = std::max(slowest, cost.cycles);
@@ -91,7 +104,7 @@ void TimedNode::fork_join(Index trips, const Body& run_trips) const {
     sample(*meter_, with_one_more, run_core);
     sample(*meter_, workers - with_one_more, [&](Index core) { run_core(with_one_more + core); });
   });
-  meter_->cost().add(joined(meter_->machine(), all, slowest, trips, workers));
+  meter_->cost().add(joined(meter_->machine(), all, slowest, trips, workers, cores_));
 }
 
 Index TimedNode::take(Index elements) {

@@ -16,6 +16,7 @@ target_link_libraries(weft_tests PRIVATE weft_cli weft GTest::gtest rapidcheck)
 set_target_properties(weft_tests PROPERTIES ENABLE_EXPORTS ON) # for its own xerbla_
 # Tests spend their time in the library, and compile much sooner without optimisation.
 target_compile_options(weft_tests PRIVATE -O0)
+set_source_files_properties(sim/cache_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # its oracle is the work
 gtest_discover_tests(weft_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive) # tests run side by side, on more threads than cores
 

@@ -40,7 +40,7 @@ class Validation(CommandTest):
 
     def test_micro_kernel_against_redefines_rtl(self):
         def call_cycles(shape):
-            return self.report(f"sim redefine --set grid.rows=1 --set grid.cols=1 --shape {shape} --block kc=64")["micro_kernel_cycles"]
+            return self.report(f"sim redefine --set grid.rows=1 --set grid.cols=1 --shape {shape} --block mr=4,nr=4,kc=64")["micro_kernel_cycles"]
 
         # A lone call finds its operands in L1, so it should take what the RTL's instructions do without their stalls.
         print(f"REDEFINE: {call_cycles('32x128x128'):.0f} cycles a call, and {call_cycles('4x4x64'):.0f} without misses")

@@ -20,7 +20,7 @@ class Workloads(CommandTest):
 
     def test_files_as_people_save_them(self):
         for text in (
-            "\ufeffMy network\r\n\r\nlayer;m;n;k\r\nup;8;40;16\r\n;;;\r\ndown, again; 24 ;8;32",
+            "\ufeffMy network\r\n\r\nlayer;m;n;k\r\nup;8;40;16\r\n;;;\r\ndown, again; 24 ;8;32\r\nTotal;32;48;48",
             "K\tNote\tName\tM\tN\n16\tx\tup\t8\t40\n32.0\t\tdown, again\t24\t8\n\n",
         ):
             self.assertEqual([(x["name"], x["m"], x["n"], x["k"]) for x in self.layers(text)["layers"]], LAYERS)

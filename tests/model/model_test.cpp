@@ -36,7 +36,8 @@ TEST(Blocking, FitsCachesOfFewWays) {
 }
 
 TEST(Blocking, GrowsTheTileWhileRegistersLast) {
-  EXPECT_EQ(register_tile(scalar_core, dtype_of<float>), (TileShape{4, 4}));
+  EXPECT_EQ(register_tile(scalar_core, dtype_of<float>, [](const TileShape&) { return true; }),
+            (TileShape{4, 4}));
 }
 
 TEST(CoreCost, SpillsCost) {

@@ -73,7 +73,10 @@ struct ReplayNode {
     Index trip = 0;
     for (Index worker = 0; worker < workers; ++worker) {
       if (workers > 1) l1->flush();
-      const ReplayNode node = workers > 1 ? ReplayNode{l1, 1, top, worker, team} : *this;
+      const ReplayNode node =
+          workers > 1
+              ? ReplayNode{l1, team / workers, top, core + worker * (team / workers), std::max(copies, team)}
+              : *this;
       for (Index own = ceil_div(trips - worker, workers); own > 0; --own)
         body(node, trip_at(step * trip++, step, extent));
     }
@@ -142,6 +145,7 @@ Index draw_log(Index least_power, Index most_power) {
 
 TEST(Caches, TrafficIsWithinATenthOfAFullReplay) {
   double worst = 0;
+  int sampled = 0;
   std::map<bool, int> overflows_l1;
   std::map<bool, int> overflows_local;
   for_all([&] {
@@ -151,7 +155,7 @@ TEST(Caches, TrafficIsWithinATenthOfAFullReplay) {
         {Index{1} << draw(10, 13), Index{1} << draw(0, 3), Index{1} << draw(4, 6)}, MemoryKind::cache, 1, 8};
     if (draw_flag())
       machine.local = {{Index{1} << draw(14, 16), Index{1} << draw(2, 4), 64}, MemoryKind::cache, 4, 8};
-    const Shape shape{draw_log(5, 6), draw_log(5, 6), draw_log(5, 7)};
+    const Shape shape{draw_log(5, 7), draw_log(5, 7), draw_log(5, 8)};
     const NestPlan plan{{draw(2, 8), draw(2, 8), draw_log(3, 7), draw_log(2, 7), draw_log(2, 7)},
                         draw_flag() ? Order::n : Order::m,
                         {draw(0, 4) == 4, draw(0, 4) == 4, draw_flag(), draw_flag()}};
@@ -173,9 +177,11 @@ TEST(Caches, TrafficIsWithinATenthOfAFullReplay) {
         std::max(std::abs(modelled.local / l1.moved_bytes - 1),
                  machine.local.is_cache() ? std::abs(modelled.dram / local.moved_bytes - 1) : 0);
     worst = std::max(worst, error);
+    sampled += error > 0 ? 1 : 0;
     return error <= 0.1;
   });
-  std::cout << "worst error " << worst << '\n';
+  std::cout << "worst error " << worst << "; " << sampled << " cases were sampled\n";
+  EXPECT_GT(sampled, 2) << "the products must be large enough for trips to be skipped";
   EXPECT_EQ(overflows_l1.size() + overflows_local.size(), 4)
       << "blockings must fall on both sides of each capacity";
 }

@@ -111,6 +111,15 @@ TEST(Machine, ChoosesTheRestOfAPlanToSuit) {
   EXPECT_LT(cycles("", "forks=ic"), 1.2 * cycles("", ""));
 }
 
+TEST(Machine, MoreHardwareIsNotSlower) {
+  for (const auto& [less, more] : {std::pair("core.registers=256", "core.registers=4096"),
+                                   {"core.vector_bytes=256", "core.vector_bytes=1024"}}) {
+    EXPECT_LT(time_of(redefine({more}), cube).cycles, 1.1 * time_of(redefine({less}), cube).cycles) << more;
+  }
+  EXPECT_LT(time_of(redefine({"node.cores=64"}), cube).cycles,
+            time_of(redefine({"node.cores=16"}), cube).cycles);
+}
+
 TEST(Machine, RefusesWhatCannotFit) {
   EXPECT_THROW(time_of(redefine(), {2048, 2048, 2048}, "", "tile_m=512,tile_n=512"), InputError);
   EXPECT_THROW(time_of(redefine({"local.size=100"}), cube), InputError);
