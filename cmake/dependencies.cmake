@@ -6,12 +6,12 @@ find_package(fmt REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.3)
 
-# SSE4 adds nothing that a tile uses, and SVE's vectors cannot be held in arrays. Complex tiles need two lanes,
-# so the portable target must be the emulated one, not the scalar one.
+# SSE4 and the targets beyond AVX3 add nothing that a tile uses, and SVE's vectors cannot be held in arrays.
+# Complex tiles need two lanes, so the portable target must be the emulated one, not the scalar one.
 add_library(weft_highway INTERFACE)
 target_link_libraries(weft_highway INTERFACE PkgConfig::highway)
 target_compile_definitions(weft_highway INTERFACE HWY_BROKEN_EMU128=0
-  "HWY_DISABLED_TARGETS=(HWY_SSE4|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+  "HWY_DISABLED_TARGETS=(HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 if(WEFT_BUILD_COMMAND)
   find_package(CLI11 REQUIRED)
