@@ -93,7 +93,8 @@ template <>
 std::span<const Kernel<WEFT_ELEMENT>* const> supported_kernels<WEFT_ELEMENT>() {
   // Each of these instruction sets includes the ones after it.
 #if HWY_ARCH_X86_64 && HWY_STATIC_TARGET > HWY_SSSE3  // a higher bit is a lesser target
-  static constexpr std::array kernels{&N_AVX3::kernel, &N_AVX2::kernel, &N_SSSE3::kernel, &HWY_STATIC_DISPATCH(kernel)};
+  static constexpr std::array kernels{&N_AVX3::kernel, &N_AVX2::kernel, &N_SSSE3::kernel,
+                                      &HWY_STATIC_DISPATCH(kernel)};
   return std::span(kernels).subspan(x86_levels_missing());
 #else
   static constexpr std::array kernels{&HWY_STATIC_DISPATCH(kernel)};
