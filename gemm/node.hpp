@@ -11,9 +11,8 @@ namespace weft {
 /// A node is a small handle to a team of cores and the unused part of their local memory.
 ///
 /// - `loop(extent, step, fork, body)` calls `body(node, trip)` for the trips of a loop, side by side if
-/// `fork`
-///   is set, and returns when all are done. Each trip gets a handle of its own. Apart from the first and the
-///   last, trips must do equal work: a simulated node runs a sample and charges for all.
+///   `fork` is set, and returns when all are done. Each trip gets a handle of its own. Apart from the first
+///   and the last, trips must do equal work: a simulated node runs a sample and charges for all.
 /// - `scratch<T>(count)` takes local memory for as long as this handle lives.
 /// - `perform(work, action)` is the only place where data is touched. `action` does what `work` describes,
 ///   and the node alone decides whether it runs.
