@@ -18,3 +18,12 @@ if(XSMM_LIBRARY AND XSMM_NO_BLAS_LIBRARY)
   target_link_options(race_xsmm PRIVATE LINKER:--exclude-libs,ALL,--allow-multiple-definition)
   add_dependencies(weft_race race_xsmm)
 endif()
+
+find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
+if(MPI_CXX_FOUND AND SCALAPACK_LIBRARY)
+  add_executable(weft_race_mpi race_mpi.cpp race/trial.cpp)
+  target_link_libraries(weft_race_mpi PRIVATE MPI::MPI_CXX fmt::fmt CLI11::CLI11 ${SCALAPACK_LIBRARY} ${CMAKE_DL_LIBS})
+  target_compile_definitions(weft_race_mpi PRIVATE
+    WEFT_MPI_LIBRARY="$<TARGET_FILE:weft_mpi>" SCALAPACK_LIBRARY="${SCALAPACK_LIBRARY}")
+  add_dependencies(weft_race_mpi weft_mpi)
+endif()

@@ -2,7 +2,7 @@ set(machines_dir ${CMAKE_INSTALL_DATADIR}/weft/machines)
 file(RELATIVE_PATH machines_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/weft/machines)
 
 add_library(weft_cli STATIC
-  blis_kernel.cpp charts.cpp html_report.cpp input_file.cpp machine_file.cpp machine_keys.cpp matrix.cpp npy.cpp
+  blis_kernel.cpp charts.cpp explanation.cpp html_report.cpp input_file.cpp machine_file.cpp machine_keys.cpp matrix.cpp npy.cpp
   output_file.cpp problem.cpp progress_bar.cpp report.cpp trace_file.cpp verify.cpp workload_file.cpp)
 target_link_libraries(weft_cli PUBLIC weft_sim nlohmann_json::nlohmann_json blis
   PRIVATE tomlplusplus::tomlplusplus)
@@ -14,6 +14,11 @@ add_executable(weft_command
 target_link_libraries(weft_command PRIVATE weft_cli CLI11::CLI11)
 target_compile_definitions(weft_command PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
+if(MPI_CXX_FOUND)
+  target_sources(weft_command PRIVATE mpi_job.cpp)
+  target_link_libraries(weft_command PRIVATE weft_ranks)
+  target_compile_definitions(weft_command PRIVATE WEFT_HAS_MPI)
+endif()
 
 # The built command finds the shipped machines where the installed one does.
 get_filename_component(built_machines ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${machines_from_bin} ABSOLUTE)

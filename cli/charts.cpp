@@ -10,8 +10,6 @@
 namespace weft::cli {
 namespace {
 
-double real(Index value) { return static_cast<double>(value); }
-
 std::string svg(double width, double height, std::string_view body) {
   return fmt::format(R"(<svg viewBox="0 0 {:.0f} {:.0f}" role="img">{}</svg>)", width, height, body);
 }
@@ -91,8 +89,8 @@ std::string roofline_chart(const Json& report, const Machine& machine) {
     const char* colour;
   };
   const std::array<Roof, 3> roofs{
-      {{"l1", real(machine.cores()) * machine.l1.bytes_per_cycle, "#0072b2"},
-       {"local", real(machine.grid.nodes()) * machine.local.bytes_per_cycle, "#009e73"},
+      {{"l1", machine.total_speed() * real(machine.cores_per_node) * machine.l1.bytes_per_cycle, "#0072b2"},
+       {"local", machine.total_speed() * machine.local.bytes_per_cycle, "#009e73"},
        {"dram", machine.dram.bytes_per_cycle, "#d55e00"}}};
   const double peak = report["peak_gflops"];
   const double achieved = report["gflops"];
@@ -140,8 +138,7 @@ std::string roofline_chart(const Json& report, const Machine& machine) {
   return svg(460, 370, body + text(x.end - 6, y.at(peak) - 6, fmt::format("peak {:.5g}", peak), "end"));
 }
 
-std::string link_chart(const Machine& machine, sim::Cycles cycles,
-                       const std::vector<sim::Cycles>& link_busy_cycles) {
+std::string link_chart(const Machine& machine, Cycles cycles, const std::vector<Cycles>& link_busy_cycles) {
   using sim::Fabric;
   static constexpr std::array directions{"east", "west", "south", "north"};
   const GridMap map(machine.grid);
@@ -177,7 +174,7 @@ std::string link_chart(const Machine& machine, sim::Cycles cycles,
   return GridMap::finish(body, heat, most / std::max(real(cycles), 1.0));
 }
 
-std::string balance_chart(const Machine& machine, sim::Cycles cycles,
+std::string balance_chart(const Machine& machine, Cycles cycles,
                           const std::vector<sim::CoreTime>& node_times) {
   const GridMap map(machine.grid);
   const double available = std::max(real(cycles) * real(machine.cores_per_node), 1.0);
@@ -194,14 +191,14 @@ std::string balance_chart(const Machine& machine, sim::Cycles cycles,
   return GridMap::finish(body, work, 1);
 }
 
-std::string timeline_chart(const Machine& machine, sim::Cycles cycles, const sim::Timeline& timeline) {
+std::string timeline_chart(const Machine& machine, Cycles cycles, const sim::Timeline& timeline) {
   constexpr Index most_rows = 32;
   constexpr double left = 70;
   constexpr double width = 880;
   const Index nodes = machine.grid.nodes();
   const Index per_row = ceil_div(nodes, most_rows);
   const double height = std::clamp(280 / real(ceil_div(nodes, per_row)), 12.0, 80.0);
-  const auto x_of = [&](sim::Cycles time) { return left + width * real(time) / std::max(real(cycles), 1.0); };
+  const auto x_of = [&](Cycles time) { return left + width * real(time) / std::max(real(cycles), 1.0); };
   std::array<std::string, 6> paths;
   std::string body;
   double top = 0;

@@ -12,10 +12,9 @@ namespace weft::cli {
 std::string_view colour_of(std::size_t part);
 
 std::string roofline_chart(const Json& report, const Machine& machine);
-std::string link_chart(const Machine& machine, sim::Cycles cycles,
-                       const std::vector<sim::Cycles>& link_busy_cycles);
-std::string balance_chart(const Machine& machine, sim::Cycles cycles,
+std::string link_chart(const Machine& machine, Cycles cycles, const std::vector<Cycles>& link_busy_cycles);
+std::string balance_chart(const Machine& machine, Cycles cycles,
                           const std::vector<sim::CoreTime>& node_times);
-std::string timeline_chart(const Machine& machine, sim::Cycles cycles, const sim::Timeline& timeline);
+std::string timeline_chart(const Machine& machine, Cycles cycles, const sim::Timeline& timeline);
 
 }  // namespace weft::cli

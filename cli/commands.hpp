@@ -15,18 +15,19 @@ struct Options {
   MachineOptions machine;
   ProblemOptions problem;
   std::string workload;
-  std::string block, plan, algorithm;
+  std::string block, plan, algorithm, distribution;
   std::string place, report, trace;
   std::string threads, grid, kernel;
   std::string pattern, load, packet_flits;
   bool timing_only = false;
+  bool explain = false;
   bool json = false;
 
   PlanRequest plan_request() const;
 };
 
 int sim_command(const Options& options);
-int run_command(const Options& options);
+int run_command(const Options& options, const Job& job);
 int noc_command(const Options& options);
 int info_command(const Options& options);
 

@@ -78,7 +78,7 @@ std::string traffic(const Json& report) {
 }  // namespace
 
 std::string html_report(const Json& report, const Machine& machine, const sim::Observations& observations) {
-  const sim::Cycles cycles = report["cycles"];
+  const Cycles cycles = report["cycles"];
   const std::string title = escaped(fmt::format("{} on {}", product_text(report), machine.name));
   std::string page = fmt::format(
       R"(<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">)"

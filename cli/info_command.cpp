@@ -49,6 +49,8 @@ Json value_of(const MachineKey& key) {
   if (const auto* count = std::get_if<Index*>(&key.field)) return **count;
   if (const auto* number = std::get_if<double*>(&key.field)) return **number;
   if (const auto* flag = std::get_if<bool*>(&key.field)) return **flag;
+  if (const auto* list = std::get_if<std::vector<double>*>(&key.field); list != nullptr && !(*list)->empty())
+    return **list;
   return key.text();
 }
 

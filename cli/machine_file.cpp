@@ -49,7 +49,10 @@ std::string text_of(const toml::node& value) {
   if (const auto* whole = value.as_integer()) return fmt::format("{}", whole->get());
   if (const auto* number = value.as_floating_point()) return fmt::format("{}", number->get());
   if (const auto* flag = value.as_boolean()) return fmt::format("{}", flag->get());
-  return value.is_array() ? "a list" : "not a number or a string";
+  if (!value.is_array()) return "not a number or a string";
+  std::vector<std::string> items;
+  for (const toml::node& item : *value.as_array()) items.push_back(text_of(item));
+  return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
 class MachineReader {

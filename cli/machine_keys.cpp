@@ -1,8 +1,11 @@
 #include "cli/machine_keys.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <bit>
 #include <cmath>
+#include <sstream>
 
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
@@ -70,6 +73,19 @@ std::string positions_text(const std::vector<GridPosition>& positions) {
   return text.empty() ? "none" : text;
 }
 
+/// "1, 1, 0.5", with or without brackets around it or its rows.
+std::vector<double> parse_speeds(std::string text, std::string_view what, double most) {
+  std::replace_if(
+      text.begin(), text.end(),
+      [](char letter) { return std::string_view("[],;").find(letter) != std::string_view::npos; }, ' ');
+  std::vector<double> speeds;
+  std::istringstream words(text);
+  for (std::string word; words >> word;)
+    speeds.push_back(parse_positive(word, fmt::format("{}'s number {}", what, speeds.size() + 1), most));
+  if (speeds.empty()) throw InputError("{} is empty; give one number for each node, or leave it out", what);
+  return speeds;
+}
+
 void check_layer(const LayerSpec& layer, std::string_view name, const std::string& machine) {
   if (!layer.is_cache()) return;
   if (!std::has_single_bit(static_cast<std::uint64_t>(layer.line_bytes))) {
@@ -102,7 +118,8 @@ void MachineKey::set(std::string_view text, std::string_view source) const {
                  [&](Topology* topology) { *topology = Topology(parse_choice(text, topology_names, what)); },
                  [&](MemoryKind* kind) { *kind = MemoryKind(parse_choice(text, kind_names, what)); },
                  [&](bool* flag) { *flag = parse_choice(text, flag_names, what) == 1; },
-                 [&](std::vector<GridPosition>* positions) { *positions = parse_positions(text, what); }},
+                 [&](std::vector<GridPosition>* positions) { *positions = parse_positions(text, what); },
+                 [&](std::vector<double>* speeds) { *speeds = parse_speeds(std::string(text), what, most); }},
       field);
 }
 
@@ -114,7 +131,10 @@ std::string MachineKey::text() const {
           [](Topology* topology) { return std::string(topology_names[static_cast<std::size_t>(*topology)]); },
           [](MemoryKind* kind) { return std::string(kind_names[static_cast<std::size_t>(*kind)]); },
           [](bool* flag) { return std::string(flag_names[*flag ? 1 : 0]); },
-          [](std::vector<GridPosition>* positions) { return positions_text(*positions); }},
+          [](std::vector<GridPosition>* positions) { return positions_text(*positions); },
+          [](std::vector<double>* speeds) {
+            return speeds->empty() ? "none" : fmt::format("{}", fmt::join(*speeds, ", "));
+          }},
       field);
 }
 
@@ -124,6 +144,7 @@ std::vector<MachineKey> keys_of(Machine& machine) {
           {"grid.rows", &machine.grid.rows, max_grid_side},
           {"grid.cols", &machine.grid.cols, max_grid_side},
           {"node.cores", &machine.cores_per_node, 1024},
+          {"node.speeds", &machine.speeds, 1000, true},
           {"core.vector_bytes", Size{&machine.core.vector_bytes}, 4096},
           {"core.fma_units", &machine.core.fma_units, 64},
           {"core.fma_latency_cycles", &machine.core.fma_latency_cycles, 64},
@@ -174,6 +195,12 @@ std::vector<MachineKey> keys_of(Machine& machine) {
 void check_consistent(const Machine& machine) {
   check_layer(machine.l1, "l1", machine.name);
   check_layer(machine.local, "local", machine.name);
+  if (!machine.speeds.empty() && std::ssize(machine.speeds) != machine.grid.nodes()) {
+    throw InputError(
+        "{}: node.speeds has {} number(s), but the {} grid has {} nodes; give one for each, row by row, or "
+        "set it to none",
+        machine.name, machine.speeds.size(), to_text(machine.grid), machine.grid.nodes());
+  }
   const CoreSpec& core = machine.core;
   if (core.has_matrix_engine() != (core.matrix_flops_per_cycle > 0)) {
     throw InputError(

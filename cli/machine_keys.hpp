@@ -17,7 +17,9 @@ struct MachineKey {
   };
 
   std::string_view name;
-  std::variant<Index*, Size, double*, Topology*, MemoryKind*, bool*, std::vector<GridPosition>*> field;
+  std::variant<Index*, Size, double*, Topology*, MemoryKind*, bool*, std::vector<GridPosition>*,
+               std::vector<double>*>
+      field;
   double most = 1e6;
   bool optional =
       false;  ///< then it may be left out, or set to "none", and the machine lacks what it describes

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <array>
 #include <cstdio>
 
 #include "cli/commands.hpp"
@@ -11,12 +10,16 @@
 #include "model/plan_text.hpp"
 #include "model/text.hpp"
 
+#ifdef WEFT_HAS_MPI
+#include "cli/mpi_job.hpp"
+#endif
+
 namespace weft::cli {
 
 PlanRequest Options::plan_request() const {
-  static constexpr std::array<std::string_view, 2> algorithms{"auto", "c"};
-  if (!algorithm.empty()) parse_choice(algorithm, algorithms, "--algorithm");
   PlanRequest request = parse_plan_request(block, plan);
+  if (!algorithm.empty()) request.algorithm = parse_algorithm(algorithm);
+  if (!distribution.empty()) request.weighted = parse_weighted(distribution);
   request.placement = parse_placement(place);
   return request;
 }
@@ -58,9 +61,13 @@ void add_product(CLI::App& command, Options& options) {
   add_text(command, "--beta", problem.beta, "X", "Default 0, or 1 with --c");
   command.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
   add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
-  add_text(command, "--algorithm", options.algorithm, "NAME", "auto, or c for stationary C");
+  add_text(command, "--algorithm", options.algorithm, "NAME",
+           "auto (the default); c, a or b, for the operand that stays; or 3d");
+  command.add_flag("--explain", options.explain,
+                   "Also list the plans that were weighed, with their steps and costs");
   add_text(command, "--plan", options.plan, "KEY=VALUE,...",
-           "Any of order, forks, panel, lookahead, tile_m, tile_n, collective, pack, form, transposed, "
+           "Any of order, forks, grid, layers, panel, lookahead, tile_m, tile_n, collective, pack, form, "
+           "transposed, "
            "split, buffered, edge")
       ->join(',');
 }
@@ -88,7 +95,21 @@ void refuse_extras(const CLI::App& app, const CLI::App& command) {
                    nearest(word, std::vector<std::string_view>(names.begin(), names.end())));
 }
 
-int dispatch(int argc, char** argv) {
+/// The exit status, if the line only asked for help or for the version.
+std::optional<int> parse(CLI::App& app, int argc, char** argv) {
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}; see 'weft --help'", error.what());
+  }
+  refuse_extras(app, app);
+  for (const CLI::App* command : app.get_subcommands()) refuse_extras(app, *command);
+  return {};
+}
+
+int dispatch(int argc, char** argv, const Job& job) {
   Options options;
   CLI::App app("One GEMM, on a simulated many-core co-processor and on your CPU.", "weft");
   app.set_version_flag("--version", "weft " WEFT_VERSION);
@@ -102,13 +123,16 @@ int dispatch(int argc, char** argv) {
   add_text(sim, "--place", options.place, "a=W,b=W,c=W",
            "Where each operand starts: dram (the default) or local")
       ->join(',');
+  add_text(sim, "--distribution", options.distribution, "NAME",
+           "weighted (the default on unequal nodes) or uniform");
   add_text(sim, "--report", options.report, "FILE", "Write an HTML page that explains the run");
   add_text(sim, "--trace", options.trace, "FILE", "Write a trace for Perfetto");
 
-  CLI::App& run = *app.add_subcommand("run", "Multiply on this CPU");
+  CLI::App& run = *app.add_subcommand("run", "Multiply on this CPU, or under mpirun on all the ranks");
   add_product(run, options);
   add_text(run, "--threads", options.threads, "N", "Default: every core that this process may use");
-  add_text(run, "--grid", options.grid, "RxC", "Run eSUMMA on a grid of thread groups");
+  add_text(run, "--grid", options.grid, "RxC",
+           "Run eSUMMA on this grid of thread groups, or of the MPI ranks");
   add_text(run, "--kernel", options.kernel, "NAME", "auto, or one that 'weft info' lists");
 
   CLI::App& noc = *app.add_subcommand("noc", "Drive a machine's network with synthetic traffic");
@@ -123,24 +147,24 @@ int dispatch(int argc, char** argv) {
 
   for (CLI::App* command : {&sim, &run, &noc, &info})
     command->add_flag("--json", options.json, "Print one JSON document");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    return app.exit(request);
-  } catch (const CLI::ParseError& error) {
-    throw InputError("{}; see 'weft --help'", error.what());
-  }
-  for (const CLI::App* command : {&app, &sim, &run, &noc, &info}) refuse_extras(app, *command);
+  std::optional<int> answered;
+  job.together([&] { answered = parse(app, argc, argv); });
+  if (answered) return *answered;
   if (sim) return sim_command(options);
-  if (run) return run_command(options);
+  if (run) return run_command(options, job);
   if (noc) return noc_command(options);
   if (info) return info_command(options);
   throw InputError("no command is named; try 'weft sim redefine --shape 512x512x512', or 'weft --help'");
 }
 
-int complain(int status, std::string_view message) {
-  fmt::print(stderr, "weft: {}\n", printable(message));
-  return status;
+std::unique_ptr<Job> join_job() {
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr) return std::make_unique<Job>();
+#ifdef WEFT_HAS_MPI
+  return std::make_unique<MpiJob>();
+#else
+  throw InputError(
+      "this weft was built without MPI; install Open MPI's development files and build it again");
+#endif
 }
 
 }  // namespace
@@ -149,8 +173,14 @@ int complain(int status, std::string_view message) {
 int main(int argc, char** argv) {
   using namespace weft::cli;
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // they take milliseconds to load, and know nothing of caches
+  std::unique_ptr<Job> job = std::make_unique<Job>();
+  const auto complain = [&](int status, std::string_view message) {
+    job->fail(status, printable(message));
+    return status;
+  };
   try {
-    const int status = dispatch(argc, argv);
+    if (argc > 1 && std::string_view(argv[1]) == "run") job = join_job();
+    const int status = dispatch(argc, argv, *job);
     return std::fflush(stdout) == 0 ? status : complain(failed, "standard output could not be written");
   } catch (const weft::InputError& error) {
     return complain(bad_input, error.what());

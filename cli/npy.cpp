@@ -3,6 +3,7 @@
 #include <array>
 #include <bit>
 #include <filesystem>
+#include <optional>
 #include <regex>
 #include <vector>
 
@@ -30,16 +31,17 @@ bool visit_stored(std::string_view code, Visitor&& visitor) {
          as("u4", std::uint32_t{}) || as("u8", std::uint64_t{}) || as("b1", std::uint8_t{});
 }
 
-/// Calls `visit(block)` for blocks of about 64 Ki entries that cover `view` row by row.
+/// Calls `visit(block)` for blocks of about 64 Ki entries that cover the whole matrix row by row.
 template <class T, class Visit>
-void for_each_chunk(const View<T>& view, Visit&& visit) {
+void for_each_chunk(const Share<T>& share, Visit&& visit) {
   constexpr Index chunk = Index{1} << 16;
-  if (view.cols == 0) return;
-  const Index height = std::max<Index>(chunk / view.cols, 1);
-  for (Index i = 0; i < view.rows; i += height) {
-    for (Index j = 0; j < view.cols; j += chunk) {
-      visit(view.block(trip_at(i, height, view.rows), trip_at(j, chunk, view.cols)));
-    }
+  const Index rows = share.rows.extent;
+  const Index cols = share.cols.extent;
+  if (cols == 0) return;
+  const Index height = std::max<Index>(chunk / cols, 1);
+  for (Index i = 0; i < rows; i += height) {
+    for (Index j = 0; j < cols; j += chunk)
+      visit(share.block(trip_at(i, height, rows), trip_at(j, chunk, cols)));
   }
 }
 
@@ -50,25 +52,25 @@ bool has_infinity(T value) {
 
 /// False if an entry is too large for T.
 template <class Stored, class T>
-bool read_rows(std::istream& file, bool swapped, const View<T>& view) {
+bool read_rows(std::istream& file, bool swapped, const Share<T>& share) {
   std::vector<Stored> stored;
   bool in_range = true;
-  for_each_chunk(view, [&](const View<T>& block) {
-    stored.resize(static_cast<std::size_t>(block.rows * block.cols));
+  for_each_chunk(share, [&](const Share<T>& block) {
+    stored.resize(static_cast<std::size_t>(block.rows.extent * block.cols.extent));
     auto* const bytes = reinterpret_cast<char*>(stored.data());
     const Index size = std::ssize(stored) * bytes_of<Stored>;
     file.read(bytes, size);
     constexpr Index word = std::is_arithmetic_v<Stored> ? bytes_of<Stored> : bytes_of<Stored> / 2;
     for (Index at = 0; swapped && at < size; at += word) std::reverse(bytes + at, bytes + at + word);
-    for_each_entry(block, [&](Index i, Index j) {
-      const Stored value = stored[static_cast<std::size_t>(i * block.cols + j)];
+    block.for_each([&](Index i, Index j, T& entry) {
+      const Stored value = stored[static_cast<std::size_t>(i * block.cols.extent + j)];
       if constexpr (std::is_arithmetic_v<Stored>) {
-        block(i, j) = static_cast<Real<T>>(value);
+        entry = static_cast<Real<T>>(value);
       } else if constexpr (is_complex<T>) {
-        block(i, j) = static_cast<T>(value);
+        entry = static_cast<T>(value);
       }
       if constexpr (!std::is_same_v<Stored, T>)
-        in_range = in_range && (!has_infinity(block(i, j)) || has_infinity(value));
+        in_range = in_range && (!has_infinity(entry) || has_infinity(value));
     });
   });
   return in_range;
@@ -158,16 +160,16 @@ Dtype NpyFile::dtype() const {
 
 void NpyFile::read_into(const Matrix& matrix) {
   visit(matrix.dtype(), [&]<class T>(T) {
-    const View<T> view = matrix.view<T>();
+    const Share<T> share = matrix.share<T>();
     visit_stored(type_, [&]<class Stored>(Stored) {
-      if (read_rows<Stored>(file_, swapped_, row_major_ ? view : view.transposed())) return;
+      if (read_rows<Stored>(file_, swapped_, row_major_ ? share : share.transposed())) return;
       throw InputError("{}: an entry is too large for {}; leave --dtype out", path_, matrix.dtype().name);
     });
   });
   if (!file_) throw InputError("{}: reading stopped short; save or copy it again", path_);
 }
 
-void write_npy(const std::string& path, const Matrix& matrix) {
+void write_npy(const std::string& path, const Matrix& matrix, const Job& job) {
   const Dtype& dtype = matrix.dtype();
   std::string header =
       fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}), }}", host_order,
@@ -176,17 +178,23 @@ void write_npy(const std::string& path, const Matrix& matrix) {
   header.resize(static_cast<std::size_t>(round_up(preamble + std::ssize(header) + 1, 64) - preamble), ' ');
   header.back() = '\n';
 
-  OutputFile file(path);
-  file.write(std::string(magic) + std::string{1, 0, static_cast<char>(header.size()), 0} + header);
+  std::optional<OutputFile> file;
+  if (job.rank() == 0) {
+    file.emplace(path).write(std::string(magic) + std::string{1, 0, static_cast<char>(header.size()), 0} +
+                             header);
+  }
   visit(dtype, [&]<class T>(T) {
     std::vector<T> rows;
-    for_each_chunk(matrix.view<T>(), [&](const View<T>& block) {
-      rows.resize(static_cast<std::size_t>(block.rows * block.cols));
-      copy(block, View<T>{{rows.data()}, block.rows, block.cols, block.cols, 1});
-      file.write({reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(T)});
+    for_each_chunk(matrix.share<T>(), [&](const Share<T>& block) {
+      rows.assign(static_cast<std::size_t>(block.rows.extent * block.cols.extent), T{});
+      block.for_each([&](Index i, Index j, T entry) {
+        rows[static_cast<std::size_t>(i * block.cols.extent + j)] = entry;
+      });
+      job.merge(std::as_writable_bytes(std::span(rows)));
+      if (file) file->write({reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(T)});
     });
   });
-  file.commit();
+  if (file) file->commit();
 }
 
 }  // namespace weft::cli

@@ -37,7 +37,7 @@ class NpyFile {
   std::string type_;      // NumPy's code without the byte order, such as "f4"
 };
 
-/// In C order. The file appears whole or not at all.
-void write_npy(const std::string& path, const Matrix& matrix);
+/// In C order. The first process writes it, and it appears whole or not at all.
+void write_npy(const std::string& path, const Matrix& matrix, const Job& job);
 
 }  // namespace weft::cli

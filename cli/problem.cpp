@@ -67,7 +67,8 @@ double usable_memory_bytes() {
 
 }  // namespace
 
-Problem::Problem(const ProblemOptions& options) : options_(options), trans_(parse_trans(options.trans)) {
+Problem::Problem(const ProblemOptions& options, const Job& job)
+    : job_(&job), options_(options), trans_(parse_trans(options.trans)) {
   if (options.a.empty() && options.b.empty() && options.c.empty()) {
     describe_random();
   } else {
@@ -137,19 +138,37 @@ Dtype Problem::dtype_of_files() const {
   return asked;
 }
 
-void Problem::check_loadable(double other_bytes) const {
+void Problem::hold_shares(const Distribution& distribution) {
+  const auto hold = [&](Matrix& matrix, const Layout& layout) {
+    const auto slice = [&](const Axis& axis, Index extent) {
+      return Slice{extent, axis.index(job_->rank(), 0), axis.parts()};
+    };
+    matrix.hold_only(slice(layout.rows, matrix.rows()), slice(layout.cols, matrix.cols()));
+  };
+  const Layout& a = *distribution.homes[Role::a];
+  const Layout& b = *distribution.homes[Role::b];
+  hold(a_, trans_[0] == 'n' ? a : a.transposed());
+  hold(b_, trans_[1] == 'n' ? b.transposed() : b);
+  for (Matrix* matrix : {&c_before_, &c_}) hold(*matrix, *distribution.homes[Role::c]);
+}
+
+void Problem::check_computable() const {
   if (std::find(dtypes.begin(), dtypes.end(), dtype_) == dtypes.end()) {
     throw InputError("--dtype {} can be timed but not computed in; use it with 'weft sim --timing-only'",
                      dtype_.name);
   }
-  const double kept_c = reads_c() ? static_cast<double>(c_.elements()) : 0;
-  const double bytes = (shape_.elements() + kept_c) * static_cast<double>(dtype_.bytes());
-  if (bytes + other_bytes > usable_memory_bytes()) {
+}
+
+void Problem::check_loadable(double other_bytes) const {
+  check_computable();
+  const double elements =
+      real(a_.held_elements()) + real(b_.held_elements()) + (reads_c() ? 2 : 1) * real(c_.held_elements());
+  const double bytes = real(job_->on_this_host()) * (elements * real(dtype_.bytes()) + other_bytes);
+  if (bytes > usable_memory_bytes()) {
     throw InputError(
         "{}x{}x{} in {} needs {}, but this machine has {} of memory; "
         "shrink the product or the blocking",
-        shape_.m, shape_.n, shape_.k, dtype_.name, format_bytes(bytes + other_bytes),
-        format_bytes(usable_memory_bytes()));
+        shape_.m, shape_.n, shape_.k, dtype_.name, format_bytes(bytes), format_bytes(usable_memory_bytes()));
   }
 }
 
@@ -168,26 +187,29 @@ void Problem::load() {
 
 void Problem::reset_c() {
   visit(dtype_, [&]<class T>(T) {
-    T* const entries = c_.view<T>().origin.get();
+    T* const entries = c_.share<T>().entries.origin.get();
     if (reads_c()) {
-      std::copy_n(c_before_.view<T>().origin.get(), c_.elements(), entries);
+      std::copy_n(c_before_.share<T>().entries.origin.get(), c_.held_elements(), entries);
     } else {
       // An entry that the product fails to write must not pass for a zero.
-      std::fill_n(entries, c_.elements(), T{std::numeric_limits<Real<T>>::quiet_NaN()});
+      std::fill_n(entries, c_.held_elements(), T{std::numeric_limits<Real<T>>::quiet_NaN()});
     }
   });
 }
 
 Outcome Problem::finish(Index depth) const {
   Outcome outcome;
-  outcome.checksum = c_.checksum();
+  outcome.checksum = c_.checksum(*job_);
   if (!options_.no_verify) {
-    const auto fault =
-        visit(dtype_, [&]<class T>(T) { return find_fault(product<T>(), c_before_.view<const T>(), depth); });
+    const auto fault = visit(dtype_, [&]<class T>(T) {
+      return find_fault<T>({narrowed<T>(alpha_), operand<T>(a_, 0), operand<T>(b_, 1), narrowed<T>(beta_),
+                            c_before_.share<const T>(), c_.share<const T>()},
+                           depth, *job_);
+    });
     outcome.verified = !fault;
-    outcome.fault = fault.value_or("");
+    if (job_->rank() == 0) outcome.fault = fault.value_or("");
   }
-  if (!options_.out.empty() && outcome.verified.value_or(true)) write_npy(options_.out, c_);
+  if (!options_.out.empty() && outcome.verified.value_or(true)) write_npy(options_.out, c_, *job_);
   return outcome;
 }
 

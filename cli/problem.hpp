@@ -8,6 +8,7 @@
 
 #include "cli/matrix.hpp"
 #include "cli/npy.hpp"
+#include "distribution/distribution.hpp"
 
 namespace weft::cli {
 
@@ -27,18 +28,26 @@ struct Outcome {
 class Problem {
  public:
   /// Checks the options and the files' headers. Throws InputError.
-  explicit Problem(const ProblemOptions& options);
+  explicit Problem(const ProblemOptions& options, const Job& job = Job::alone());
 
   const Dtype& dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
 
   /// With k as 0 if alpha is.
   Shape work() const {
-    return visit(dtype_, [&]<class T>(T) { return product<T>().shape(); });
+    return {shape_.m, shape_.n,
+            visit(dtype_, [&]<class T>(T) { return narrowed<T>(alpha_) == T{0}; }) ? 0 : shape_.k};
   }
   bool reads_c() const { return beta_ != c64{}; }
+  Task task() const { return {dtype_, shape_, reads_c(), trans_[0] != 'n', trans_[1] != 'n'}; }
 
-  /// Throws InputError unless the type can be computed in, and the operands and `other_bytes` fit in memory.
+  /// From now on, holds only this process's shares. Their homes must be elemental.
+  void hold_shares(const Distribution& distribution);
+
+  /// Throws InputError unless the type can be computed in.
+  void check_computable() const;
+
+  /// The same, and unless the operands and `other_bytes` fit in memory.
   void check_loadable(double other_bytes) const;
 
   /// Reads or draws the operands.
@@ -50,13 +59,8 @@ class Problem {
   /// Before `load`, the views have no memory. After it, get the product again.
   template <class T>
   Product<T> product() const {
-    const auto operand = [](const Matrix& matrix, bool transposed, bool conjugated) {
-      View<const T> view = transposed ? matrix.view<const T>().transposed() : matrix.view<const T>();
-      view.conjugated = conjugated;
-      return view;
-    };
-    return {narrowed<T>(alpha_), operand(a_, trans_[0] != 'n', trans_[0] == 'c'),
-            operand(b_, trans_[1] != 'n', trans_[1] == 'c'), narrowed<T>(beta_), c_.view<T>()};
+    return {narrowed<T>(alpha_), operand<T>(a_, 0).entries, operand<T>(b_, 1).entries, narrowed<T>(beta_),
+            c_.share<T>().entries};
   }
 
   /// Checks C, summed `depth` roundings deep, and writes it to --out unless it is wrong.
@@ -66,10 +70,18 @@ class Problem {
   std::vector<std::string> arguments() const;
 
  private:
+  template <class T>
+  Share<const T> operand(const Matrix& matrix, std::size_t which) const {
+    Share<const T> share = matrix.share<const T>();
+    share.entries.conjugated = trans_[which] == 'c';
+    return trans_[which] == 'n' ? share : share.transposed();
+  }
+
   void describe_random();
   void describe_files();
   Dtype dtype_of_files() const;
 
+  const Job* job_;
   ProblemOptions options_;
   std::string trans_;
   Dtype dtype_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
+#include "cli/explanation.hpp"
 #include "cli/html_report.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
@@ -31,7 +32,9 @@ class Simulation {
       : options_(options),
         machine_(machine),
         problem_(options.problem),
-        plan_(plan_for_machine(machine, problem_.dtype(), problem_.shape(), options.plan_request())) {
+        choice_(plan_for_machine(machine, problem_.task(), options.plan_request())),
+        plan_(choice_.front().plan),
+        schedule_(choice_.front().schedule(problem_.work())) {
     if (options.timing_only && !options.problem.out.empty()) {
       throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
     }
@@ -47,8 +50,9 @@ class Simulation {
     Json report = describe_run(counters);
     add_outcome(report, options_.timing_only
                             ? Outcome{}
-                            : problem_.finish(summation_depth(problem_.work().k, plan_.nest.block.kc)));
+                            : problem_.finish(choice_.front().summation_depth(problem_.work().k)));
     report["replay"] = replay_command();
+    if (options_.explain) report["candidates"] = describe_candidates(choice_, problem_.task());
     if (!options_.report.empty()) write_file(options_.report, html_report(report, machine_, *observations));
     if (!options_.trace.empty())
       write_file(options_.trace, trace_text(machine_, counters.cycles, observations->timeline));
@@ -57,15 +61,14 @@ class Simulation {
 
  private:
   double data_bytes() const {
-    return static_cast<double>(machine_.grid.nodes() * sim::data_bytes_per_node(machine_, plan_,
-                                                                                problem_.dtype(),
-                                                                                problem_.shape().k));
+    return real(machine_.grid.nodes()) *
+           real(schedule_.footprint(machine_.cores_per_node, problem_.dtype().bytes()).blocks());
   }
 
   sim::Counters simulate(sim::Observations* observations) const {
     return visit(problem_.dtype(), [&]<class T>(T) {
       const Kernel<T>& kernel = *supported_kernels<T>().front();
-      sim::Session session(machine_, plan_, problem_.dtype(), problem_.work().k, KernelTraits(kernel),
+      sim::Session session(machine_, schedule_, problem_.dtype(), KernelTraits(kernel),
                            options_.timing_only ? sim::Mode::timing_only : sim::Mode::with_data);
       ProgressBar bar("simulating", problem_.work().multiply_adds());
       session.progress = bar.counter();
@@ -79,7 +82,7 @@ class Simulation {
     const Shape work = problem_.work();
     const auto cycles = static_cast<double>(counters.cycles);
     const double gflops = cycles > 0 ? dtype.flops(work) / machine_.seconds(cycles) / 1e9 : 0;
-    const auto busy = [&](sim::Cycles busy_cycles) {
+    const auto busy = [&](Cycles busy_cycles) {
       return static_cast<double>(busy_cycles) / std::max(cycles, 1.0);
     };
     Json report = cli::describe(problem_);
@@ -94,19 +97,24 @@ class Simulation {
              {"bottleneck", sim::name_bottleneck(machine_, dtype, plan_, work, counters)},
              {"breakdown", breakdown_of(counters.time, cycles * static_cast<double>(machine_.cores()))},
              {"traffic", describe(counters.traffic)},
-             {"traffic_bound",
-              describe(traffic_bounds(machine_, dtype, work, plan_.placement, problem_.reads_c()))},
+             {"traffic_bound", describe(traffic_bounds(machine_, dtype, work, plan_.placement,
+                                                       problem_.reads_c(), loads_of(schedule_)))},
              {"busiest",
               {{"link", busy(counters.busiest.link)},
                {"dram", busy(counters.busiest.dram_port)},
                {"dma", busy(counters.busiest.dma)}}},
              {"micro_kernel_cycles", counters.micro_kernel_cycles},
              {"energy_joules", sim::energy_joules(machine_, counters, dtype.flops(work))},
-             {"algorithm", "c"},
+             {"algorithm", to_text(plan_.algorithm)},
              {"grid", to_text(plan_.grid)},
+             {"layers", plan_.layers},
+             {"estimated_cycles", std::llround(choice_.front().estimate.cycles)},
+             {"distribution", distribution_text(plan_.weighted)},
              {"place", describe_plan(to_text(plan_.placement))},
              {"block", cli::describe(plan_.nest.block)},
              {"plan", describe_plan(to_text(plan_))}});
+    if (const auto& balance = schedule_.distribution().balance)
+      report["shares"] = cli::describe(*balance, machine_);
     return report;
   }
 
@@ -116,8 +124,10 @@ class Simulation {
       words.insert(words.end(), {"--set", setting});
     for (const std::string& word : problem_.arguments()) words.push_back(word);
     if (plan_.placement != Placement{}) words.insert(words.end(), {"--place", to_text(plan_.placement)});
-    words.insert(words.end(),
-                 {"--algorithm", "c", "--block", to_text(plan_.nest.block), "--plan", to_text(plan_)});
+    words.insert(words.end(), {"--algorithm", std::string(to_text(plan_.algorithm)), "--block",
+                               to_text(plan_.nest.block), "--plan", to_text(plan_)});
+    if (machine_.has_unequal_nodes())
+      words.insert(words.end(), {"--distribution", std::string(distribution_text(plan_.weighted))});
     if (options_.timing_only) words.emplace_back("--timing-only");
     return shell_command(words);
   }
@@ -125,14 +135,17 @@ class Simulation {
   const Options& options_;
   const Machine& machine_;
   Problem problem_;
-  Plan plan_;
+  Choice choice_;
+  const Plan& plan_;
+  Schedule schedule_;
 };
 
 void print_text(const Json& report, const Machine& machine) {
   const auto number = [&](const char* key) { return report[key].get<double>(); };
   print_line("machine", machine_text(machine));
   print_line("product", fmt::format("{}, from {}", product_text(report), settings_text(report["place"])));
-  print_line("plan", "eSUMMA2D-C, " + settings_text(report["plan"]));
+  print_line("plan", plan_text(report));
+  if (report.contains("shares")) print_line("shares", shares_text(report["shares"]));
   print_line("blocking", settings_text(report["block"]));
   print_line("cycles",
              fmt::format("{} ({:.4g} ms)", report["cycles"].get<Index>(), 1e3 * number("simulated_seconds")));
@@ -155,6 +168,7 @@ void print_text(const Json& report, const Machine& machine) {
   }
   print_line("check", outcome_text(report));
   print_line("replay", report["replay"].get<std::string>());
+  print_candidates(report);
 }
 
 }  // namespace

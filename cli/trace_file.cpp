@@ -8,12 +8,10 @@
 
 namespace weft::cli {
 
-std::string trace_text(const Machine& machine, sim::Cycles cycles, const sim::Timeline& timeline) {
-  static constexpr std::array names{"update", "wait for DRAM", "wait for all-gather",
-                                    "fetch",  "store",         "all-gather"};
-  const auto microseconds = [&](sim::Cycles time) {
-    return 1e6 * machine.seconds(static_cast<double>(time));
-  };
+std::string trace_text(const Machine& machine, Cycles cycles, const sim::Timeline& timeline) {
+  static constexpr std::array names{"update", "sum",        "wait for DRAM", "wait for a collective", "fetch",
+                                    "store",  "all-gather", "all-to-all",    "reduce-scatter"};
+  const auto microseconds = [&](Cycles time) { return 1e6 * machine.seconds(static_cast<double>(time)); };
   std::string events;
   const auto add = [&](const Json& event) { events += (events.empty() ? "" : ",\n") + event.dump(); };
   const auto name = [&](const char* what, Index process, Index thread, const std::string& text) {

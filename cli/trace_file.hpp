@@ -10,6 +10,6 @@ namespace weft::cli {
 
 /// Each node's cores and DMA engine for as long as the timeline kept spans, and the chip's breakdown
 /// throughout.
-std::string trace_text(const Machine& machine, sim::Cycles cycles, const sim::Timeline& timeline);
+std::string trace_text(const Machine& machine, Cycles cycles, const sim::Timeline& timeline);
 
 }  // namespace weft::cli

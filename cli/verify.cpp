@@ -12,6 +12,8 @@
 namespace weft::cli {
 namespace {
 
+constexpr Index longest_vector = Index{1} << 17;
+
 template <class T>
 using Wide = std::conditional_t<is_complex<T>, c64, double>;
 
@@ -54,9 +56,10 @@ struct Sums {
 
 /// matrix·x. Columns whose x has size zero are left out, whatever they hold.
 template <class T>
-Sums<Wide<T>> apply(const View<const T>& matrix, const Sums<Wide<T>>& x) {
+Sums<Wide<T>> times_vector(const View<const T>& matrix, const Sums<Wide<T>>& x) {
   using W = Wide<T>;
   Sums<W> y(matrix.rows);
+  if (matrix.rows == 0 || matrix.cols == 0) return y;
   const bool conjugated = matrix.conjugated;
   if (matrix.row_stride == 1 && (matrix.rows > 1 || matrix.col_stride != 1)) {
     for (Index j = 0; j < matrix.cols; ++j) {
@@ -90,26 +93,51 @@ Sums<Wide<T>> apply(const View<const T>& matrix, const Sums<Wide<T>>& x) {
   return y;
 }
 
+template <class W>
+void sum_over(const Job& job, Sums<W>& sums) {
+  job.sum(std::span(reinterpret_cast<double*>(sums.value.data()), sums.value.size() * parts_of<W>));
+  job.sum(sums.size);
+}
+
+/// Adds this process's part of matrix·x to y.
+template <class T>
+void add_share(const Share<const T>& matrix, const Sums<Wide<T>>& x, Sums<Wide<T>>& y) {
+  Sums<Wide<T>> own(matrix.entries.cols);
+  for (Index j = 0; j < matrix.entries.cols; ++j) {
+    own.value[j] = x.value[matrix.cols[j]];
+    own.size[j] = x.size[matrix.cols[j]];
+  }
+  const Sums<Wide<T>> part = times_vector(matrix.entries, own);
+  for (Index i = 0; i < matrix.entries.rows; ++i) {
+    y.value[matrix.rows[i]] += part.value[i];
+    y.size[matrix.rows[i]] += part.size[i];
+  }
+}
+
+/// Of one block of C. Every process takes the same path through it, and notes the faults in its own share.
 template <class T>
 class Checker {
  public:
-  Checker(const Product<T>& product, View<const T> c_before, Index depth)
-      : product_(product), shape_(product.shape()), c_before_(c_before), depth_(depth) {
-    product_.a.cols = product_.b.rows = shape_.k;
-    column_sizes_ = mean_sizes(product_.b.transposed());
-  }
+  Checker(const Claim<T>& whole, Range rows, Range cols, Index depth, const Job& job)
+      : shape_{rows.size, cols.size, whole.alpha == T{0} ? 0 : whole.a.cols.extent},
+        claim_{whole.alpha, whole.a.block(rows, {0, shape_.k}), whole.b.block({0, shape_.k}, cols),
+               whole.beta,  whole.c_before.block(rows, cols),   whole.c.block(rows, cols)},
+        corner_{rows.begin, cols.begin},
+        depth_(depth),
+        job_(job),
+        column_sizes_(mean_sizes(claim_.b.transposed())) {}
 
-  std::optional<std::string> find_fault() const {
+  std::string find_fault() {
     for (Index j = 0; j < shape_.n; ++j) {
-      if (std::isfinite(column_sizes_[j])) continue;
-      if (auto fault = find_finite({0, shape_.m}, {j, 1})) return fault;
+      if (!std::isfinite(column_sizes_[j])) expect_nothing_finite({0, shape_.m}, {j, 1});
     }
     std::vector<Suspect> finite;
     std::vector<Suspect> not_finite;
     screen(finite, not_finite);
-    if (auto fault = clear_rows_of_non_finite_a(not_finite)) return fault;
-    if (auto fault = recompute_worst(finite, 2)) return fault;
-    return recompute_worst(not_finite, 16);
+    clear_rows_of_non_finite_a(not_finite);
+    recompute_worst(finite, 2);
+    recompute_worst(not_finite, 16);
+    return job_.first(fault_);
   }
 
  private:
@@ -120,12 +148,26 @@ class Checker {
     Index row;
   };
 
+  /// matrix·x, where `x_of(range)` gives a part of x.
+  template <class Vector>
+  Sums<W> multiplied(const Share<const T>& matrix, Vector&& x_of) const {
+    Sums<W> y(matrix.rows.extent);
+    for (Index begin = 0; begin < matrix.cols.extent; begin += longest_vector) {
+      const Range part = trip_at(begin, longest_vector, matrix.cols.extent);
+      add_share(matrix.block({0, matrix.rows.extent}, part), x_of(part), y);
+    }
+    sum_over(job_, y);
+    return y;
+  }
+
   /// The mean size of each row's entries, which is finite exactly when they all are.
-  static std::vector<double> mean_sizes(const View<const T>& matrix) {
-    Sums<W> weights(matrix.cols);
-    for (Index j = 0; j < matrix.cols; ++j) weights.set(j, 0.25 / static_cast<double>(matrix.cols));
-    Sums<W> means = apply(matrix, weights);
-    for (Index i = 0; i < matrix.rows; ++i) {
+  std::vector<double> mean_sizes(const Share<const T>& matrix) const {
+    Sums<W> means = multiplied(matrix, [&](Range part) {
+      Sums<W> weights(part.size);
+      for (Index j = 0; j < part.size; ++j) weights.set(j, 0.25 / real(matrix.cols.extent));
+      return weights;
+    });
+    for (Index i = 0; i < matrix.rows.extent; ++i) {
       // A finite complex entry's size can overflow, but its weighted value cannot.
       if (is_finite(means.value[i]))
         means.size[i] = std::min(means.size[i], std::numeric_limits<double>::max());
@@ -147,9 +189,14 @@ class Checker {
 
   void screen(std::vector<Suspect>& finite, std::vector<Suspect>& not_finite) const {
     const Sums<W> x = random_vector();
-    const Sums<W> product = apply(product_.a, apply(product_.b, x));
-    const Sums<W> before = product_.beta == T{0} ? Sums<W>(shape_.m) : apply(c_before_, x);
-    const Sums<W> after = apply<T>(product_.c, x);
+    const auto times_x = [&](const Share<const T>& matrix) {
+      return multiplied(matrix, [&](Range /*all*/) -> const Sums<W>& { return x; });
+    };
+    const Sums<W> product = multiplied(claim_.a, [&](Range part) {
+      return times_x(claim_.b.block(part, {0, shape_.n}));
+    });
+    const Sums<W> before = claim_.beta == T{0} ? Sums<W>(shape_.m) : times_x(claim_.c_before);
+    const Sums<W> after = times_x(claim_.c);
     for (Index i = 0; i < shape_.m; ++i) {
       const W expected = times(alpha(), product.value[i]) + times(beta(), before.value[i]);
       const double size = size_of(alpha()) * product.size[i] + size_of(beta()) * before.size[i];
@@ -164,57 +211,52 @@ class Checker {
   }
 
   /// A row of A with Inf or NaN explains a row of C that has nothing else.
-  std::optional<std::string> clear_rows_of_non_finite_a(std::vector<Suspect>& suspects) const {
-    if (suspects.empty()) return {};
-    const std::vector<double> row_sizes = mean_sizes(product_.a);
+  void clear_rows_of_non_finite_a(std::vector<Suspect>& suspects) {
+    if (suspects.empty()) return;
+    const std::vector<double> row_sizes = mean_sizes(claim_.a);
     for (const Suspect& suspect : suspects) {
-      if (std::isfinite(row_sizes[suspect.row])) continue;
-      if (auto fault = find_finite({suspect.row, 1}, {0, shape_.n})) return fault;
+      if (!std::isfinite(row_sizes[suspect.row])) expect_nothing_finite({suspect.row, 1}, {0, shape_.n});
     }
     std::erase_if(suspects, [&](const Suspect& suspect) { return !std::isfinite(row_sizes[suspect.row]); });
-    return {};
   }
 
-  std::optional<std::string> find_finite(Range rows, Range cols) const {
-    for (Index j = cols.begin; j < cols.end(); ++j) {
-      for (Index i = rows.begin; i < rows.end(); ++i) {
-        if (is_finite(product_.c(i, j))) return describe(i, j, "Inf or NaN");
-      }
-    }
-    return {};
+  void expect_nothing_finite(Range rows, Range cols) {
+    claim_.c.block(rows, cols).for_each([&](Index i, Index j, T entry) {
+      if (is_finite(entry)) note(rows.begin + i, cols.begin + j, entry, "Inf or NaN");
+    });
   }
 
-  std::optional<std::string> recompute_worst(std::vector<Suspect>& suspects, std::size_t most) const {
+  void recompute_worst(std::vector<Suspect>& suspects, std::size_t most) {
     const auto end = suspects.begin() + static_cast<Index>(std::min(most, suspects.size()));
     std::partial_sort(suspects.begin(), end, suspects.end(),
                       [](const Suspect& left, const Suspect& right) { return left.score > right.score; });
-    for (auto suspect = suspects.begin(); suspect != end; ++suspect) {
-      if (auto fault = recompute(suspect->row)) return fault;
-    }
-    return {};
+    for (auto suspect = suspects.begin(); suspect != end; ++suspect) recompute(suspect->row);
   }
 
-  std::optional<std::string> recompute(Index i) const {
-    Sums<W> a_row(shape_.k);
-    for (Index p = 0; p < shape_.k; ++p) a_row.set(p, widened(product_.a(i, p), product_.a.conjugated));
-    const Sums<W> sums = apply(product_.b.transposed(), a_row);
-    for (Index j = 0; j < shape_.n; ++j) {
-      if (!std::isfinite(column_sizes_[j])) continue;
-      const W before = product_.beta == T{0} ? W{} : W(c_before_(i, j));
-      if (!is_finite(before)) {
-        if (auto fault = find_finite({i, 1}, {j, 1})) return fault;
-        continue;
-      }
+  void recompute(Index i) {
+    const Sums<W> sums = multiplied(claim_.b.transposed(), [&](Range part) {
+      Sums<W> a_row(part.size);
+      claim_.a.block({i, 1}, part).for_each([&](Index /*row*/, Index p, T entry) {
+        a_row.set(p, widened(entry, claim_.a.entries.conjugated));
+      });
+      sum_over(job_, a_row);
+      return a_row;
+    });
+    const Share<const T> row = claim_.c.block({i, 1}, {0, shape_.n});
+    const View<const T> row_before = claim_.c_before.block({i, 1}, {0, shape_.n}).entries;
+    for_each_entry(row.entries, [&](Index only, Index local) {
+      const Index j = row.cols[local];
+      if (!std::isfinite(column_sizes_[j])) return;
+      const W before = claim_.beta == T{0} ? W{} : W(row_before(only, local));
+      if (!is_finite(before)) return expect_nothing_finite({i, 1}, {j, 1});
       const W expected = times(alpha(), sums.value[j]) + times(beta(), before);
       const double size = size_of(alpha()) * sums.size[j] + size_of(beta()) * size_of(before);
       const bool may_overflow = !(std::max(size, sums.size[j]) < std::numeric_limits<Real<T>>::max() / 2);
-      const W got = product_.c(i, j);
-      if (may_overflow && !(is_finite(got) && is_finite(expected) && std::isfinite(size))) continue;
-      if (!(size_of(got - expected) <= bound(size))) {
-        return describe(i, j, fmt::format("{} within {:.3g}", text_of(expected), bound(size)));
-      }
-    }
-    return {};
+      const W got = row.entries(only, local);
+      if (may_overflow && !(is_finite(got) && is_finite(expected) && std::isfinite(size))) return;
+      if (!(size_of(got - expected) <= bound(size)))
+        note(i, j, got, fmt::format("{} within {:.3g}", text_of(expected), bound(size)));
+    });
   }
 
   /// The classical bound on the product's error and on this check's own, with room for underflow.
@@ -227,30 +269,43 @@ class Checker {
     return parts_of<T> * (relative * size + 4 * terms * (1 + size_of(alpha())) * Limits::denorm_min());
   }
 
-  std::string describe(Index i, Index j, std::string_view expected) const {
-    return fmt::format("C[{}, {}] is {}, but should be {}", i, j, text_of(W(product_.c(i, j))), expected);
+  void note(Index i, Index j, W got, std::string_view expected) {
+    if (fault_.empty())
+      fault_ = fmt::format("C[{}, {}] is {}, but should be {}", corner_.first + i, corner_.second + j,
+                           text_of(got), expected);
   }
 
-  W alpha() const { return product_.alpha; }
-  W beta() const { return product_.beta; }
+  W alpha() const { return claim_.alpha; }
+  W beta() const { return claim_.beta; }
 
-  Product<T> product_;
   Shape shape_;
-  View<const T> c_before_;
+  Claim<T> claim_;
+  std::pair<Index, Index> corner_;
   Index depth_;
+  const Job& job_;
   std::vector<double> column_sizes_;  // of B
+  std::string fault_;
 };
 
 }  // namespace
 
 template <class T>
-std::optional<std::string> find_fault(const Product<T>& product, View<const T> c_before, Index depth) {
-  if (product.c.rows == 0 || product.c.cols == 0) return {};
-  return Checker<T>(product, c_before, depth).find_fault();
+std::optional<std::string> find_fault(const Claim<T>& claim, Index depth, const Job& job) {
+  const Index m = claim.c.rows.extent;
+  const Index n = claim.c.cols.extent;
+  for (Index j = 0; j < n; j += longest_vector) {
+    for (Index i = 0; i < m; i += longest_vector) {
+      std::string fault =
+          Checker<T>(claim, trip_at(i, longest_vector, m), trip_at(j, longest_vector, n), depth, job)
+              .find_fault();
+      if (!fault.empty()) return fault;
+    }
+  }
+  return {};
 }
 
 #define WEFT_INSTANTIATE(T) \
-  template std::optional<std::string> find_fault(const Product<T>&, View<const T>, Index);
+  template std::optional<std::string> find_fault(const Claim<T>&, Index, const Job&);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 
 }  // namespace weft::cli

@@ -81,9 +81,7 @@ void print_row(std::size_t width, std::string_view name, std::string_view shape,
   std::fflush(stdout);
 }
 
-}  // namespace
-
-int run_workload(const Options& options, const LayerRunner& runner) {
+std::vector<Layer> checked_layers(const Options& options, const LayerRunner& runner) {
   const ProblemOptions& problem = options.problem;
   if (!(problem.shape + problem.a + problem.b + problem.c + problem.out + options.report + options.trace)
            .empty()) {
@@ -91,16 +89,24 @@ int run_workload(const Options& options, const LayerRunner& runner) {
         "--workload names many products; leave out --shape, --a, --b, --c, --out, --report and --trace, "
         "which are for one");
   }
-  const std::vector<Layer> layers = read_workload(options.workload);
-  std::size_t width = std::string_view("total").size();
+  std::vector<Layer> layers = read_workload(options.workload);
   for (const Layer& layer : layers) {
-    width = std::clamp<std::size_t>(layer.name.size(), width, 40);
     try {
       runner.check(options_for(layer, options));
     } catch (const InputError& error) {
       throw InputError("{}, layer {}: {}", options.workload, layer.name, error.what());
     }
   }
+  return layers;
+}
+
+}  // namespace
+
+int run_workload(const Options& options, const LayerRunner& runner, const Job& job) {
+  std::vector<Layer> layers;
+  job.together([&] { layers = checked_layers(options, runner); });
+  std::size_t width = std::string_view("total").size();
+  for (const Layer& layer : layers) width = std::clamp<std::size_t>(layer.name.size(), width, 40);
   Json reports = Json::array();
   int status = 0;
   for (const Layer& layer : layers) {

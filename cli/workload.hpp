@@ -14,6 +14,6 @@ struct LayerRunner {
 };
 
 /// Prints a line for each layer and a total, or one JSON document. Returns the exit status.
-int run_workload(const Options& options, const LayerRunner& runner);
+int run_workload(const Options& options, const LayerRunner& runner, const Job& job = Job::alone());
 
 }  // namespace weft::cli

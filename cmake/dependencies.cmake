@@ -5,6 +5,8 @@ find_package(OpenMP REQUIRED)
 find_package(fmt REQUIRED)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy>=1.0.3)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.3)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX) # without it, there is no libweft_mpi.so
 
 # SSE4 and the targets beyond AVX3 add nothing that a tile uses, and SVE's vectors cannot be held in arrays.
 # Complex tiles need two lanes, so the portable target must be the emulated one, not the scalar one.

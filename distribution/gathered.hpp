@@ -11,43 +11,39 @@
 
 namespace weft {
 
-/// Sender t's piece is a column-major matrix of `rows` rows, and follows sender t − 1's.
+/// Sender t's columns follow sender t − 1's. With one sender, it is a plain matrix.
 template <class T>
 struct Gathered {
-  Address<T> buffer;
-  Index rows = 0;
-  Range panel;  ///< which k it holds
+  View<const T> entries;
+  Index first = 0;  ///< the least k that it holds
   IndexMap senders{1};
-  bool conjugate = false;
 
-  Index depth() const { return panel.size; }
-  bool conjugated() const { return conjugate; }
+  Index depth() const { return entries.cols; }
+  bool conjugated() const { return entries.conjugated; }
 
-  /// Each sender's elements of the buffer.
+  /// Each sender's elements, if the columns are adjacent.
   std::vector<Range> pieces() const {
     std::vector<Range> all(static_cast<std::size_t>(senders.parts()));
     Index sender = 0;
     Index begin = 0;
     for (Range& piece : all) {
-      piece = {begin, rows * senders.run(sender++, panel).local.size};
+      piece = {begin, entries.rows * senders.locals(sender++, {first, depth()}).size};
       begin = piece.end();
     }
     return all;
   }
 
   template <class Visit>
-  void for_each_run(Range row_range, Range depth, Visit&& visit) const {
-    const Range wanted{panel.begin + depth.begin, depth.size};
-    Address<const T> piece = buffer;
-    for (Index sender = 0; sender < senders.parts(); ++sender) {
-      const Range sent = senders.run(sender, panel).local;
-      const IndexRun run = senders.run(sender, wanted);
-      const Range columns{run.local.begin - sent.begin, run.local.size};
-      if (columns.size > 0) {
-        visit(Run<T>{View<const T>::column_major(piece, rows, sent.size).block(row_range, columns),
-                     run.first - wanted.begin, run.step});
-      }
-      piece = piece + rows * sent.size;
+  void for_each_run(Range rows, Range depth, Visit&& visit) const {
+    const Range wanted{first + depth.begin, depth.size};
+    for (Index sender = 0, column = 0; sender < senders.parts(); ++sender) {
+      const Range sent = senders.locals(sender, {first, entries.cols});
+      senders.for_each_run(sender, wanted, [&](const IndexRun& run) {
+        View<const T> columns = entries.block(rows, {column + run.local - sent.begin, run.count});
+        columns.col_stride *= run.local_step;
+        visit(Run<T>{columns, run.first - wanted.begin, run.step});
+      });
+      column += sent.size;
     }
   }
 };

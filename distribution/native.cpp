@@ -1,6 +1,5 @@
 #include "distribution/native.hpp"
 
-#include "distribution/planner.hpp"
 #include "distribution/summa.hpp"
 #include "distribution/thread_grid.hpp"
 #include "gemm/native_plan.hpp"
@@ -9,6 +8,12 @@
 #include "model/error.hpp"
 
 namespace weft {
+
+void check_tile(const Blocking& block, const KernelTraits& kernel, std::string_view name) {
+  if (!kernel.only_own_panels || TileShape{block.mr, block.nr} == kernel.tile) return;
+  throw InputError("the {} kernel has one tile, mr={},nr={}; leave mr and nr out of --block", name,
+                   kernel.tile.mr, kernel.tile.nr);
+}
 
 template <class T>
 NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options)
@@ -24,51 +29,42 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
     threads_per_node_ = std::min(threads_per_node_, useful_threads(cycles));
   }
   if (options.grid) {
-    const Plan plan = plan_for_threads(*options.grid, threads_per_node_, traits, shape, request);
-    plan_ = plan;
-    bytes_per_node_ = footprint(plan, shape.k, threads_per_node_, bytes_of<T>).total();
+    choice_ = plan_for_hosts({*options.grid, true, false, threads_per_node_}, traits,
+                             {dtype_of<T>, shape, product.beta != T{0}}, request);
+    bytes_per_node_ = choice_.front().schedule(shape).footprint(threads_per_node_, bytes_of<T>).total();
   } else {
-    if (request.panel || request.lookahead || request.tile_m || request.tile_n || request.collective) {
+    if (request.grid || request.layers || request.panel || request.lookahead || request.tile_m ||
+        request.tile_n || request.collective) {
       throw InputError(
-          "--plan panel, lookahead, tile_m, tile_n and collective steer eSUMMA; add --grid RxC, or leave "
+          "--plan grid, layers, panel, lookahead, tile_m, tile_n and collective steer eSUMMA; add --grid "
+          "RxC, or leave "
           "them out");
     }
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
-    const NativePlan plan =
-        small_ ? small_plan(kernel, product)
-               : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);
-    plan_ = plan;
-    bytes_per_node_ = native_scratch_bytes(plan, shape, threads_per_node_, bytes_of<T>);
+    plan_ = small_ ? small_plan(kernel, product)
+                   : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);
+    bytes_per_node_ = native_scratch_bytes(plan_, shape, threads_per_node_, bytes_of<T>);
   }
-  if (kernel.only_own_panels && TileShape{nest().block.mr, nest().block.nr} != traits.tile) {
-    throw InputError("the {} kernel has one tile, mr={},nr={}; leave mr and nr out of --block", kernel.name,
-                     traits.tile.mr, traits.tile.nr);
-  }
-}
-
-template <class T>
-const NestPlan& NativeRun<T>::nest() const {
-  return std::visit([](const auto& plan) -> const NestPlan& { return plan.nest; }, plan_);
+  check_tile(nest().block, traits, kernel.name);
 }
 
 template <class T>
 Index NativeRun<T>::summation_depth() const {
-  const auto* native = std::get_if<NativePlan>(&plan_);
-  return weft::summation_depth(product_.shape().k, nest().block.kc) +
-         (native != nullptr ? native->split.k : 0);
+  const Index k = product_.shape().k;
+  return choice_.empty() ? weft::summation_depth(k, plan_.nest.block.kc) + plan_.split.k
+                         : choice_.front().summation_depth(k);
 }
 
 template <class T>
-void NativeRun<T>::operator()() const {
-  if (small_) return multiply_small(kernel_, product_);
-  if (const auto* native = std::get_if<NativePlan>(&plan_)) {
-    return multiply_native(NativeNode(thread_scratch(bytes_per_node_), threads_per_node_, options_.progress),
-                           *native, kernel_, product_);
+void NativeRun<T>::operator()(const Product<T>& product, Progress* progress) const {
+  if (small_) return multiply_small(kernel_, product);
+  if (choice_.empty()) {
+    return multiply_native(NativeNode(thread_scratch(bytes_per_node_), threads_per_node_, progress), plan_,
+                           kernel_, product);
   }
-  const Plan& plan = std::get<Plan>(plan_);
-  ThreadGrid::run(plan.grid, threads_per_node_, bytes_per_node_, options_.progress, [&](ThreadGrid& grid) {
-    summa_c(grid, plan, kernel_, share_of(product_, plan.grid, grid.position()));
-  });
+  const Schedule schedule = choice_.front().schedule(product.shape());
+  ThreadGrid::run(nodes(), threads_per_node_, bytes_per_node_, progress,
+                  [&](ThreadGrid& grid) { summa(grid, schedule, kernel_, product); });
 }
 
 #define WEFT_INSTANTIATE(T) template class NativeRun<T>;

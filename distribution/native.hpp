@@ -2,8 +2,8 @@
 #pragma once
 
 #include <optional>
-#include <variant>
 
+#include "distribution/planner.hpp"
 #include "gemm/kernel.hpp"
 #include "gemm/native_node.hpp"
 #include "model/plan.hpp"
@@ -14,8 +14,10 @@ struct NativeOptions {
   Index threads = 1;              ///< at most so many in all, but a grid has one for each node
   std::optional<GridShape> grid;  ///< without one, the five loops run on the operands where they lie
   PlanRequest request;
-  Progress* progress = nullptr;
 };
+
+/// Throws InputError if a plan has a tile that the kernel lacks.
+void check_tile(const Blocking& block, const KernelTraits& kernel, std::string_view name);
 
 template <class T>
 class NativeRun {
@@ -23,15 +25,20 @@ class NativeRun {
   /// Throws InputError if the options contradict each other or the kernel.
   NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options);
 
-  const std::variant<NativePlan, Plan>& plan() const { return plan_; }
-  const NestPlan& nest() const;
+  /// Empty without a grid.
+  const Choice& choice() const { return choice_; }
+  const NativePlan& plan() const { return plan_; }  ///< without a grid
+  const NestPlan& nest() const { return choice_.empty() ? plan_.nest : choice_.front().plan.nest; }
   Index threads() const { return threads_per_node_ * nodes(); }
   Index scratch_bytes() const { return bytes_per_node_ * nodes(); }
 
   /// The most roundings that any term of a sum meets.
   Index summation_depth() const;
 
-  void operator()() const;
+  void operator()() const { (*this)(product_); }
+
+  /// On other memory, laid out as the product was when it was planned.
+  void operator()(const Product<T>& product, Progress* progress = nullptr) const;
 
  private:
   Index nodes() const { return options_.grid.value_or(GridShape{}).nodes(); }
@@ -42,7 +49,8 @@ class NativeRun {
   Index threads_per_node_;
   Index bytes_per_node_ = 0;
   bool small_ = false;
-  std::variant<NativePlan, Plan> plan_;
+  NativePlan plan_;
+  Choice choice_;
 };
 
 }  // namespace weft

@@ -1,6 +1,5 @@
 #include "distribution/thread_grid.hpp"
 
-#include <cstring>
 #include <future>
 #include <thread>
 
@@ -18,13 +17,13 @@ void wait_past(const std::atomic<Index>& count, Index sequence) {
 
 }  // namespace
 
-void ThreadGrid::run(const GridShape& shape, Index threads_per_node, Index bytes_per_node, Progress* progress,
+void ThreadGrid::run(Index nodes, Index threads_per_node, Index bytes_per_node, Progress* progress,
                      const std::function<void(ThreadGrid&)>& program) {
-  std::vector<Peer> peers(static_cast<std::size_t>(shape.nodes()));
+  std::vector<Peer> peers(static_cast<std::size_t>(nodes));
   for (Peer& peer : peers) peer.memory = Pages(bytes_per_node);
   const auto run_node = [&](Index rank) {
     const NativeNode node(peers[static_cast<std::size_t>(rank)].memory.bytes(), threads_per_node, progress);
-    ThreadGrid grid(shape, rank, peers, node);
+    ThreadGrid grid(rank, peers, node);
     program(grid);
   };
 
@@ -33,7 +32,7 @@ void ThreadGrid::run(const GridShape& shape, Index threads_per_node, Index bytes
   const std::shared_future<bool> go = all_exist.get_future();
   std::vector<std::jthread> threads;
   try {
-    for (Index rank = 1; rank < shape.nodes(); ++rank) {
+    for (Index rank = 1; rank < nodes; ++rank) {
       threads.emplace_back([&run_node, go, rank] {
         if (go.get()) run_node(rank);
       });
@@ -46,31 +45,24 @@ void ThreadGrid::run(const GridShape& shape, Index threads_per_node, Index bytes
   run_node(0);
 }
 
-ThreadGrid::Gather ThreadGrid::offer(Group group, const std::byte* buffer, std::vector<Range> pieces) {
-  Peer& own = peer(rank_);
-  const Index sequence = own.counts(group).offered;
-  advance(own.counts(group).offered);
-  return {group, sequence, buffer - own.memory.as<std::byte>(), std::move(pieces)};
+Index ThreadGrid::offer(Role role, const void* data) {
+  Counter& own = counter(number_, role);
+  const Index turn = own.offered;
+  own.offers[static_cast<std::size_t>(turn) % own.offers.size()] = data;
+  advance(own.offered);
+  return turn;
 }
 
-void ThreadGrid::wait(const Pending& pending) {
-  if (!pending) return;
-  const Members members = members_of(pending->group, shape_, position());
-  Peer& own = peer(rank_);
-  for (Index turn = 1; turn < members.size; ++turn) {
-    const Index member = (members.own + turn) % members.size;
-    Peer& sender = peer(members.rank(member));
-    wait_past(sender.counts(pending->group).offered, pending->sequence);
-    const Range piece = pending->pieces[static_cast<std::size_t>(member)];
-    const Index offset = pending->buffer + piece.begin;
-    std::memcpy(own.memory.as<std::byte>() + offset, sender.memory.as<std::byte>() + offset,
-                static_cast<std::size_t>(piece.size));
-  }
-  advance(own.counts(pending->group).copied);
-  // The buffer may be refilled only when everyone has this node's piece.
-  for (Index member = 0; member < members.size; ++member) {
-    wait_past(peer(members.rank(member)).counts(pending->group).copied, pending->sequence);
-  }
+const void* ThreadGrid::await_offer(Index peer, Role role, Index turn) const {
+  const Counter& theirs = counter(peer, role);
+  wait_past(theirs.offered, turn);
+  return theirs.offers[static_cast<std::size_t>(turn) % theirs.offers.size()];
+}
+
+void ThreadGrid::finish_copying(Role role) { advance(counter(number_, role).copied); }
+
+void ThreadGrid::await_copying(Index peer, Role role, Index turn) const {
+  wait_past(counter(peer, role).copied, turn);
 }
 
 }  // namespace weft

@@ -1,12 +1,8 @@
 // The native grid: each node is a group of threads in this process, with memory of its own.
 #pragma once
 
-#include <array>
 #include <atomic>
-#include <functional>
-#include <optional>
 #include <span>
-#include <vector>
 
 #include "distribution/grid.hpp"
 #include "gemm/native_node.hpp"
@@ -14,71 +10,94 @@
 
 namespace weft {
 
+/// A collective offers this node's data at once. Its `wait` copies what the others offer.
 class ThreadGrid {
  public:
-  struct Gather {
-    Group group;
-    Index sequence;
-    Index buffer;               ///< its byte offset in every member's memory
-    std::vector<Range> pieces;  ///< in bytes
-  };
-  using Pending = std::optional<Gather>;
+  using Pending = std::function<void()>;
 
   /// Runs `program` on every node, and returns when all are done. If memory or threads cannot be had, it
   /// throws before any has started.
-  static void run(const GridShape& shape, Index threads_per_node, Index bytes_per_node, Progress* progress,
+  static void run(Index nodes, Index threads_per_node, Index bytes_per_node, Progress* progress,
                   const std::function<void(ThreadGrid&)>& program);
 
-  GridPosition position() const { return {rank_ / shape_.cols, rank_ % shape_.cols}; }
+  Index number() const { return number_; }
   NativeNode node() const { return node_; }
 
-  template <class T>
-  Pending fetch(View<const T> home, View<T> local) const {
-    copy(home, local);
+  template <class Copy>
+  Pending fetch(Role /*role*/, Index /*elements*/, Copy&& copy) const {
+    copy();
     return {};
   }
 
-  template <class T>
-  Pending store(View<const T> local, View<T> home) const {
-    return fetch(local, home);
+  template <class Copy>
+  Pending store(Role role, Index elements, Copy&& copy) const {
+    return fetch(role, elements, copy);
   }
 
-  /// Offers this node's piece at once. The others' are copied by `wait`.
   template <class T>
-  Pending all_gather(Group group, Address<T> buffer, std::vector<Range> pieces) {
-    for (Range& piece : pieces) piece = {piece.begin * bytes_of<T>, piece.size * bytes_of<T>};
-    return offer(group, reinterpret_cast<const std::byte*>(buffer.get()), std::move(pieces));
+  Pending all_gather(Role role, Direction group, Address<T> buffer, std::vector<Range> pieces) {
+    return [=, this, turn = offer(role, buffer.get()), pieces = std::move(pieces)] {
+      for (Index others = 1; others < group.size; ++others) {
+        const Index place = (group.place_of(number_) + others) % group.size;
+        const auto* const theirs =
+            static_cast<const T*>(await_offer(group.member(number_, place), role, turn));
+        std::copy_n(theirs + pieces[place].begin, pieces[place].size, buffer.get() + pieces[place].begin);
+      }
+      finish_copying(role);
+      for (Index place = 0; place < group.size; ++place)
+        await_copying(group.member(number_, place), role, turn);
+    };
   }
 
-  void wait(const Pending& pending);
+  template <class T>
+  Pending all_to_all(Role role, const Exchange<T>& exchange) {
+    return [role, this, turn = offer(role, &exchange), &exchange] {
+      for (const Parcel<T>& parcel : exchange.receives) {
+        const auto* const theirs = static_cast<const Exchange<T>*>(await_offer(parcel.peer, role, turn));
+        land(theirs->sent_to(number_), parcel.entries, parcel.keep);
+      }
+      finish_copying(role);
+      for (const Parcel<const T>& parcel : exchange.sends) await_copying(parcel.peer, role, turn);
+    };
+  }
 
-  template <class Update>
-  void compute(NativeNode node, const UpdateWork& /*work*/, const NestPlan& plan, Update&& update) const {
-    update(node, plan);
+  static void wait(const Pending& pending) {
+    if (pending) pending();
+  }
+
+  template <class T>
+  void compute(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel,
+               const Update<T>& update) const {
+    update.run(node, nest, kernel);
   }
 
  private:
-  /// How many of a group's all-gathers a node has offered its piece to, and has finished copying.
-  struct alignas(64) Counts {
+  /// How many of an operand's collectives a node has offered its data to, and has finished copying for.
+  struct alignas(64) Counter {
     std::atomic<Index> offered = 0;
     std::atomic<Index> copied = 0;
+    std::array<const void*, max_lookahead + 1> offers{};
   };
 
   struct Peer {
     Pages memory;
-    std::array<Counts, 2> by_group;
-
-    Counts& counts(Group group) { return by_group[static_cast<std::size_t>(group)]; }
+    ByRole<Counter> counters;
   };
 
-  ThreadGrid(const GridShape& shape, Index rank, std::span<Peer> peers, NativeNode node)
-      : shape_(shape), rank_(rank), peers_(peers), node_(node) {}
+  ThreadGrid(Index number, std::span<Peer> peers, NativeNode node)
+      : number_(number), peers_(peers), node_(node) {}
 
-  Peer& peer(Index rank) const { return peers_[static_cast<std::size_t>(rank)]; }
-  Gather offer(Group group, const std::byte* buffer, std::vector<Range> pieces);
+  Counter& counter(Index peer, Role role) const {
+    return peers_[static_cast<std::size_t>(peer)].counters[role];
+  }
+  Index offer(Role role, const void* data);
+  const void* await_offer(Index peer, Role role, Index turn) const;
+  void finish_copying(Role role);
 
-  GridShape shape_;
-  Index rank_;
+  /// What was offered may change only when its readers have copied it.
+  void await_copying(Index peer, Role role, Index turn) const;
+
+  Index number_;
   std::span<Peer> peers_;
   NativeNode node_;
 };

@@ -25,8 +25,6 @@ constexpr Index least_k_part = 2048;
 constexpr Index most_k_parts = 64;
 constexpr Index most_entries_for_k_split = Index{112} * 112;
 
-double real(Index value) { return static_cast<double>(value); }
-
 double cost_of(const ProductLayout& layout, TileForm form, const KernelTraits& kernel,
                const HostCaches& caches) {
   const Index m = layout.shape.m;

@@ -4,6 +4,7 @@
 
 #include "gemm/five_loops.hpp"
 #include "gemm/native_plan.hpp"
+#include "gemm/quick_copy.hpp"
 
 namespace weft {
 namespace {
@@ -16,15 +17,6 @@ template <class T>
 View<T> take_buffer(NativeNode& node, Index rows, Index cols) {
   const Index stride = buffer_stride(rows, bytes_of<T>);
   return {node.scratch<T>(stride * cols), rows, cols, 1, stride};
-}
-
-/// `copy`, with the kernel's vectors if `to` is contiguous one way or the other.
-template <class T>
-void copy_quickly(const Kernel<T>& kernel, const View<T>& from, const View<T>& to) {
-  if (to.row_stride != 1)
-    return to.col_stride == 1 ? copy_quickly(kernel, from.transposed(), to.transposed()) : copy(from, to);
-  kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, from.rows, to.col_stride, 0},
-              from.origin.get(), to.origin.get());
 }
 
 template <class T>

@@ -1,2 +1,3 @@
-add_library(weft_model STATIC blocking.cpp bounds.cpp core_cost.cpp plan_text.cpp text.cpp)
+add_library(weft_model STATIC blocking.cpp bounds.cpp channel.cpp core_cost.cpp plan_text.cpp text.cpp transfer_cost.cpp
+  update_cost.cpp)
 target_link_libraries(weft_model PUBLIC fmt::fmt)

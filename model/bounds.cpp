@@ -6,8 +6,6 @@
 namespace weft {
 namespace {
 
-double real(Index value) { return static_cast<double>(value); }
-
 /// The words that must cross into or out of `stores` memories of `words` each (arXiv 1702.02017).
 double crossing(double multiply_adds, double words, double stores) {
   return 2 * multiply_adds / std::sqrt(words) - 2 * words * stores;
@@ -22,8 +20,7 @@ double words_in_dram(const Shape& shape, const Placement& placement, bool reads_
 }
 
 /// All that a node needs and does not own crosses a link, unless DRAM hangs on the node's own router.
-double network_words(const Machine& machine, const Shape& shape, const Placement& placement,
-                     double node_words) {
+double network_words(const Machine& machine, std::span<const NodeLoad> loads, double node_words) {
   const GridShape& grid = machine.grid;
   std::vector<bool> has_dram(static_cast<std::size_t>(grid.nodes()));
   for (Index port = 0; port < machine.dram_ports(); ++port)
@@ -31,14 +28,10 @@ double network_words(const Machine& machine, const Shape& shape, const Placement
   double words = 0;
   for (Index node = 0; node < grid.nodes(); ++node) {
     if (has_dram[node]) continue;
-    const Index row = node / grid.cols;
-    const Index col = node % grid.cols;
-    const Shape own{ceil_div(shape.m - row, grid.rows), ceil_div(shape.n - col, grid.cols), shape.k};
-    const double owned = real(placement.a_is_local ? own.m * ceil_div(shape.k - col, grid.cols) : 0) +
-                         real(placement.b_is_local ? own.n * ceil_div(shape.k - row, grid.rows) : 0) +
-                         real(placement.c_is_local ? own.m * own.n : 0);
-    const double touched = 3 * std::pow(own.multiply_adds(), 2.0 / 3);  // by Loomis and Whitney's inequality
-    words += std::max({touched * (1 - 1e-12) - owned, crossing(own.multiply_adds(), node_words, 1), 0.0});
+    const NodeLoad& own = loads[static_cast<std::size_t>(node)];
+    const double touched = 3 * std::pow(own.multiply_adds, 2.0 / 3);  // by Loomis and Whitney's inequality
+    words += std::max(
+        {touched * (1 - 1e-12) - own.words_at_home, crossing(own.multiply_adds, node_words, 1), 0.0});
   }
   return words;
 }
@@ -46,7 +39,7 @@ double network_words(const Machine& machine, const Shape& shape, const Placement
 }  // namespace
 
 Traffic traffic_bounds(const Machine& machine, const Dtype& dtype, const Shape& shape,
-                       const Placement& placement, bool reads_c) {
+                       const Placement& placement, bool reads_c, std::span<const NodeLoad> loads) {
   const double work = shape.multiply_adds();
   if (work == 0) return {};
   const double bytes = real(dtype.bytes());
@@ -60,7 +53,7 @@ Traffic traffic_bounds(const Machine& machine, const Dtype& dtype, const Shape& 
   const double in_dram = words_in_dram(shape, placement, reads_c);
   return {.l1 = bytes * std::max(shape.elements(), crossing(work, register_words, cores)),
           .local = bytes * std::max(shape.elements(), crossing(work, core_words, cores)),
-          .noc = bytes * network_words(machine, shape, placement, node_words),
+          .noc = bytes * network_words(machine, loads, node_words),
           .dram = bytes * std::max(in_dram, crossing(work, node_words * real(machine.grid.nodes()), 1))};
 }
 

@@ -1,6 +1,8 @@
 // Lower bounds on a product's traffic, for any order of its multiply-adds.
 #pragma once
 
+#include <span>
+
 #include "model/plan.hpp"
 
 namespace weft {
@@ -20,9 +22,15 @@ struct Traffic {
   }
 };
 
-/// docs/simulator.md derives each. The network's holds for the elemental division of the work among the
-/// nodes.
+/// What a plan gives one node.
+struct NodeLoad {
+  double multiply_adds = 0;
+  double words_at_home = 0;  ///< of the operands that are placed in it
+};
+
+/// docs/simulator.md derives each. The network's holds for any plan that gives the nodes, by rank, these
+/// `loads`.
 Traffic traffic_bounds(const Machine& machine, const Dtype& dtype, const Shape& shape,
-                       const Placement& placement, bool reads_c);
+                       const Placement& placement, bool reads_c, std::span<const NodeLoad> loads);
 
 }  // namespace weft

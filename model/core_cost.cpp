@@ -16,8 +16,6 @@ struct Instructions {
   Index bytes = 0;  // that the memory instructions move
 };
 
-double real(Index value) { return static_cast<double>(value); }
-
 void at_least(CoreCost& cost, double cycles, std::string_view limit) {
   if (cycles > cost.cycles) cost = {cycles, cost.l1_bytes, limit};
 }
@@ -107,9 +105,9 @@ CoreCost core_cost(const PackWork& work, const Machine& machine, const Dtype& dt
 
 CoreCost core_cost(const ScaleWork& work, const Machine& machine, const Dtype& dtype) {
   const Index vectors = vectors_in(work.c.elements(), machine, dtype);
-  const Index passes = work.reads_c ? 2 : 1;
+  const Index passes = (work.reads_c ? 2 : 1) + (work.added.elements() > 0 ? 1 : 0);
   return whole_call(0, {},
-                    {(passes - 1) * vectors * dtype.parts, passes * vectors, call_instructions,
+                    {(work.reads_c ? 1 : 0) * vectors * dtype.parts, passes * vectors, call_instructions,
                      passes * work.c.elements() * dtype.bytes()},
                     machine);
 }

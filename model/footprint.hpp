@@ -42,22 +42,16 @@ constexpr Index packing_bytes(const NestPlan& plan, const Shape& shape, Index co
   return a + b;
 }
 
-/// What one node holds while it runs eSUMMA.
+/// What one node holds while it runs eSUMMA, in the order of its memory.
 struct Footprint {
-  Index c_tile = 0;
-  Index panels = 0;
+  Index c = 0;
+  Index a = 0;
+  Index b = 0;
   Index packing = 0;
+  Index messages = 0;  ///< that wait to be added up or put in place
 
-  constexpr Index total() const { return c_tile + panels + packing; }
+  constexpr Index blocks() const { return c + a + b; }
+  constexpr Index total() const { return blocks() + packing + messages; }
 };
-
-constexpr Footprint footprint(const Plan& plan, Index k, Index cores, Index element_bytes) {
-  const Index depth = std::min(plan.panel, k);
-  const Index panel_pair =
-      buffer_bytes(plan.tile_m * depth, element_bytes) + buffer_bytes(plan.tile_n * depth, element_bytes);
-  return {.c_tile = buffer_bytes(plan.tile_m * plan.tile_n, element_bytes),
-          .panels = (plan.lookahead + 1) * panel_pair,
-          .packing = packing_bytes(plan.nest, {plan.tile_m, plan.tile_n, depth}, cores, element_bytes)};
-}
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace weft {
@@ -12,6 +13,8 @@ using Index = std::int64_t;
 inline constexpr Index max_extent = (Index{1} << 31) - 1;
 
 inline constexpr Index max_threads = 1024;
+
+constexpr double real(Index value) { return static_cast<double>(value); }
 
 constexpr Index ceil_div(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
 constexpr Index round_up(Index value, Index unit) { return ceil_div(value, unit) * unit; }
@@ -37,12 +40,17 @@ constexpr Range trip_at(Index begin, Index step, Index extent) {
   return {begin, std::min(step, extent - begin)};
 }
 
+enum Dimension : std::size_t { m_axis, n_axis, k_axis };
+inline constexpr std::array dimensions{m_axis, n_axis, k_axis};
+
 /// C is m × n, and each of its entries sums k products.
 struct Shape {
   Index m = 0;
   Index n = 0;
   Index k = 0;
 
+  constexpr Index& operator[](Dimension axis) { return axis == m_axis ? m : axis == n_axis ? n : k; }
+  constexpr Index operator[](Dimension axis) const { return axis == m_axis ? m : axis == n_axis ? n : k; }
   constexpr Shape transposed() const { return {n, m, k}; }
   constexpr double multiply_adds() const {
     return static_cast<double>(m) * static_cast<double>(n) * static_cast<double>(k);

@@ -1,6 +1,8 @@
 // The description of a co-processor. docs/machines.md explains each field.
 #pragma once
 
+#include <functional>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -9,18 +11,26 @@
 
 namespace weft {
 
+struct GridPosition {
+  Index row = 0;
+  Index col = 0;
+};
+
 struct GridShape {
   Index rows = 1;
   Index cols = 1;
 
   constexpr Index nodes() const { return rows * cols; }
+  constexpr GridPosition position_of(Index rank) const { return {rank / cols, rank % cols}; }
   constexpr bool operator==(const GridShape&) const = default;
 };
 
-struct GridPosition {
-  Index row = 0;
-  Index col = 0;
-};
+/// With no more rows than columns.
+constexpr GridShape squarest(Index nodes) {
+  Index rows = 1;
+  for (Index side = 2; side * side <= nodes; ++side) rows = nodes % side == 0 ? side : rows;
+  return {rows, nodes / rows};
+}
 
 struct CoreSpec {
   Index vector_bytes = 0;
@@ -65,6 +75,13 @@ struct OrchestratorSpec {
   Index launch_cycles = 0;
   Index join_cycles = 0;
   Index start_cycles = 0;
+
+  /// From a fork to its join. Tasks are launched one at a time, which delays the start, and may fall behind
+  /// for good. The slowest worker is `busy` so long, and all the tasks together take `work`.
+  double fork_cycles(Index workers, double busy, double tasks, double work) const {
+    const double launch = real(launch_cycles);
+    return std::max(launch * real(workers) + busy, launch * tasks + work / tasks) + real(join_cycles);
+  }
 };
 
 struct DmaSpec {
@@ -83,6 +100,22 @@ struct NetworkSpec {
   Index header_bytes = 0;
   Index interface_cycles = 0;
   bool multicast = false;
+
+  /// The signed number of links along one axis of `size` routers. A torus goes the short way.
+  Index steps(Index from, Index to, Index size) const {
+    if (topology == Topology::mesh) return to - from;
+    const Index forwards = to >= from ? to - from : to - from + size;
+    return 2 * forwards <= size ? forwards : forwards - size;
+  }
+
+  Index hops(const GridPosition& from, const GridPosition& to, const GridShape& grid) const {
+    return std::abs(steps(from.col, to.col, grid.cols)) + std::abs(steps(from.row, to.row, grid.rows));
+  }
+
+  /// With the headers of its packets.
+  Index wire_bytes(Index payload_bytes) const {
+    return payload_bytes + ceil_div(payload_bytes, packet_bytes) * header_bytes;
+  }
 };
 
 struct DramSpec {
@@ -107,6 +140,7 @@ struct Machine {
   double clock_mhz = 0;
   GridShape grid;
   Index cores_per_node = 0;
+  std::vector<double> speeds;  ///< of the nodes, row by row, as multiples of the clock; if empty, all are 1
   CoreSpec core;
   OrchestratorSpec orchestrator;
   LayerSpec l1;
@@ -117,6 +151,14 @@ struct Machine {
   EnergySpec energy;
 
   Index cores() const { return grid.nodes() * cores_per_node; }
+
+  double speed_of(Index rank) const { return speeds.empty() ? 1 : speeds[static_cast<std::size_t>(rank)]; }
+  double total_speed() const {
+    return speeds.empty() ? real(grid.nodes()) : std::accumulate(speeds.begin(), speeds.end(), 0.0);
+  }
+  bool has_unequal_nodes() const {
+    return std::adjacent_find(speeds.begin(), speeds.end(), std::not_equal_to<>()) != speeds.end();
+  }
 
   // A DRAM port holds the shares of a run of nodes. It is one channel, or several if there are more channels
   // than nodes. Unless it is given a position, it hangs on the router of its first node.
@@ -131,7 +173,7 @@ struct Machine {
   double seconds(double cycles) const { return cycles / (clock_mhz * 1e6); }
 
   double peak_gflops(const Dtype& dtype) const {
-    return static_cast<double>(cores()) * core.flops_per_cycle(dtype) * clock_mhz / 1e3;
+    return total_speed() * real(cores_per_node) * core.flops_per_cycle(dtype) * clock_mhz / 1e3;
   }
 };
 

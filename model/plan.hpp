@@ -113,14 +113,18 @@ struct Placement {
   constexpr bool operator==(const Placement&) const = default;
 };
 
+/// eSUMMA2D with stationary C, A or B, and eSUMMA3D.
+enum class Algorithm { c, a, b, layered };
+
 /// What eSUMMA needs to know.
 struct Plan {
-  GridShape grid;
+  Algorithm algorithm = Algorithm::c;
+  GridShape grid;  ///< logical, and of one layer
+  Index layers = 1;
+  bool weighted = false;  ///< the shares follow the nodes' speeds
   NestPlan nest;
-  Index panel = 1;      ///< how much of k one step gathers; a multiple of kc
+  Shape step{1, 1, 1};  ///< the most of its share that a node multiplies at a time; k is a multiple of kc
   Index lookahead = 1;  ///< how many panels travel while one is multiplied
-  Index tile_m = 1;     ///< a node holds tile_m × tile_n entries of C at a time
-  Index tile_n = 1;
   std::optional<Collective> collective{};  ///< only on a simulated machine
   Placement placement{};
 
@@ -134,10 +138,13 @@ struct PlanRequest {
   std::optional<Forks> forks;
 
   // Only on a grid.
-  std::optional<Index> panel, lookahead, tile_m, tile_n;
+  std::optional<Algorithm> algorithm;
+  std::optional<GridShape> grid;
+  std::optional<Index> layers, panel, lookahead, tile_m, tile_n;
 
   // Only on a simulated machine.
   std::optional<Collective> collective;
+  std::optional<bool> weighted;
   Placement placement;
 
   // Only on the host, without a grid.
@@ -147,6 +154,9 @@ struct PlanRequest {
   std::optional<Shape> split;
   std::optional<Index> edge;
 
+  const std::optional<Index>& step(Dimension axis) const {
+    return axis == m_axis ? tile_m : axis == n_axis ? tile_n : panel;
+  }
   bool operator==(const PlanRequest&) const = default;
 };
 

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::array<std::string_view, 2> order_names{"n", "m"};
 constexpr std::array<std::string_view, 3> collective_names{"ring", "doubling", "multicast"};
+constexpr std::array<std::string_view, 5> algorithm_names{"c", "a", "b", "3d", "auto"};
+constexpr std::array<std::string_view, 2> distribution_names{"uniform", "weighted"};
 constexpr std::array<std::string_view, 2> place_names{"dram", "local"};
 constexpr std::array<std::string_view, 2> form_names{"broadcast", "dot"};
 constexpr std::array<std::string_view, 2> flag_names{"no", "yes"};
@@ -80,6 +82,8 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
   read_fields(plan, "--plan",
               {{"order", choice(request.order, order_names)},
                {"forks", [&](auto value, auto what) { request.forks = parse_forks(value, what); }},
+               {"grid", [&](auto value, auto what) { request.grid = parse_grid(value, what, max_nodes); }},
+               {"layers", integer(request.layers, 1, max_nodes)},
                {"panel", integer(request.panel)},
                {"lookahead", integer(request.lookahead, 0, max_lookahead)},
                {"tile_m", integer(request.tile_m)},
@@ -92,6 +96,15 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan) {
                {"edge", integer(request.edge, 0)},
                {"split", [&](auto value, auto what) { request.split = parse_shape(value, what); }}});
   return request;
+}
+
+std::optional<Algorithm> parse_algorithm(std::string_view text) {
+  const std::size_t choice = parse_choice(text, algorithm_names, "--algorithm");
+  return algorithm_names[choice] == "auto" ? std::nullopt : std::optional(Algorithm(choice));
+}
+
+bool parse_weighted(std::string_view text) {
+  return parse_choice(text, distribution_names, "--distribution") == 1;
 }
 
 Placement parse_placement(std::string_view text) {
@@ -115,12 +128,16 @@ Shape parse_shape(std::string_view text, std::string_view what) {
   return {side(0), side(1), side(2)};
 }
 
-GridShape parse_grid(std::string_view text) {
+GridShape parse_grid(std::string_view text, std::string_view what, Index longest_side) {
   const auto sides = split(lower_case(text), 'x');
-  if (sides.size() != 2) throw InputError("--grid is '{}'; write ROWSxCOLS, such as 2x3", text);
-  return {parse_integer(sides[0], "--grid's row count", 1, max_grid_side),
-          parse_integer(sides[1], "--grid's column count", 1, max_grid_side)};
+  if (sides.size() != 2) throw InputError("{} is '{}'; write ROWSxCOLS, such as 2x3", what, text);
+  return {parse_integer(sides[0], fmt::format("{}'s row count", what), 1, longest_side),
+          parse_integer(sides[1], fmt::format("{}'s column count", what), 1, longest_side)};
 }
+
+std::string_view to_text(Algorithm algorithm) { return algorithm_names[static_cast<std::size_t>(algorithm)]; }
+
+std::string_view distribution_text(bool weighted) { return distribution_names[weighted ? 1 : 0]; }
 
 std::string to_text(const Blocking& block) {
   return fmt::format("mr={},nr={},kc={},mc={},nc={}", block.mr, block.nr, block.kc, block.mc, block.nc);
@@ -159,8 +176,9 @@ std::string to_text(const Placement& placement) {
 }
 
 std::string to_text(const Plan& plan) {
-  std::string text = fmt::format("{},panel={},lookahead={},tile_m={},tile_n={}", to_text(plan.nest),
-                                 plan.panel, plan.lookahead, plan.tile_m, plan.tile_n);
+  std::string text =
+      fmt::format("grid={},layers={},{},panel={},lookahead={},tile_m={},tile_n={}", to_text(plan.grid),
+                  plan.layers, to_text(plan.nest), plan.step.k, plan.lookahead, plan.step.m, plan.step.n);
   if (plan.collective)
     text += fmt::format(",collective={}", collective_names[static_cast<std::size_t>(*plan.collective)]);
   return text;

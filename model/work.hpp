@@ -35,10 +35,19 @@ struct TileWork {
   Region c;
 };
 
-/// c ← beta·c: all there is to do when k or alpha is zero.
+/// c ← beta·c + added. With nothing added, it is all there is to do when k or alpha is zero.
 struct ScaleWork {
   bool reads_c = true;
   Region c;
+  Region added{};
+};
+
+/// The end of a reduce-scatter: so many terms are added to each entry.
+struct SumWork {
+  Index entries = 0;
+  Index terms = 0;
+
+  constexpr bool operator==(const SumWork&) const = default;
 };
 
 /// One whole pass of the five loops. Under one plan, equal updates take equal time.

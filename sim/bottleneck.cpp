@@ -26,7 +26,7 @@ Cause waiting_for_transfers(const Counters& counters) {
   if (busy < 0.25) {
     return {waiting,
             counters.time.dram_stall > counters.time.network ? "the latency of the round trip to DRAM"
-                                                             : "the latency of all-gathers",
+                                                             : "the latency of collectives",
             fmt::format(
                 "the cores wait {{}} of their time, though no channel, link or DMA engine is over {} busy",
                 percent(busy))};
@@ -47,10 +47,11 @@ std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Pl
   const CoreTime& time = counters.time;
   const double available = static_cast<double>(counters.cycles) * static_cast<double>(machine.cores());
   const Blocking& block = plan.nest.block;
-  const Shape tile{std::min({block.mr, block.mc, plan.tile_m}), std::min({block.nr, block.nc, plan.tile_n}),
-                   std::min(block.kc, shape.k)};
+  const Shape tile{std::min({block.mr, block.mc, plan.step.m}), std::min({block.nr, block.nc, plan.step.n}),
+                   std::min({block.kc, plan.step.k, shape.k})};
   const std::string_view limit = core_cost(TileWork{tile, true, {}, {}, {}}, machine, dtype).limit;
-  const double of_peak = dtype.flops(shape) / machine.core.flops_per_cycle(dtype) / time.compute;
+  const double of_peak = dtype.flops(shape) / machine.core.flops_per_cycle(dtype) / time.compute *
+                         real(machine.grid.nodes()) / machine.total_speed();
   std::array<Cause, 6> causes{
       {{time.compute, fmt::format("the cores' {}", limit),
         fmt::format("the {}x{} micro-kernel takes {{}} of core time, and runs at {} of peak", tile.m, tile.n,

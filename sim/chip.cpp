@@ -18,12 +18,14 @@ using Program = std::function<void(SimGrid&)>;
 /// A node: its local memory, its DMA engine, and the thread of its orchestrator, which runs the program.
 class NodeModule : public sc_core::sc_module {
  public:
-  NodeModule(const sc_core::sc_module_name& name, Session& session, Index rank,
+  NodeModule(const sc_core::sc_module_name& name, Session& session, Index number,
              const std::vector<Dma*>& engines, const Program& program)
       : sc_module(name),
-        memory_("local", session.machine.local.bytes_per_cycle, session.machine.local.latency_cycles),
-        dma_("dma", session, rank, engines, memory_),
-        grid_(session, rank, dma_) {
+        memory_("local",
+                session.machine.local.bytes_per_cycle * session.machine.speed_of(session.rank_of(number)),
+                session.machine.local.latency_cycles),
+        dma_("dma", session, number, engines, memory_),
+        grid_(session, number, dma_) {
     sc_core::sc_spawn(
         [this, &program] {
           grid_.start();
@@ -81,9 +83,11 @@ Counters run_chip(Session& session, const Program& program) {
   Network network("network", machine);
   std::vector<Dma*> engines;
   std::deque<NodeModule> nodes;
-  for (Index rank = 0; rank < machine.grid.nodes(); ++rank) {
+  std::vector<Index> numbers(static_cast<std::size_t>(machine.grid.nodes()));
+  for (Index number = 0; number < machine.grid.nodes(); ++number) numbers[session.rank_of(number)] = number;
+  for (const Index number : numbers) {
     NodeModule& node =
-        nodes.emplace_back(sc_core::sc_gen_unique_name("node"), session, rank, engines, program);
+        nodes.emplace_back(sc_core::sc_gen_unique_name("node"), session, number, engines, program);
     engines.push_back(&node.dma());
     network.attach_initiator(node.dma().socket());
     network.attach_target(node.memory().socket());

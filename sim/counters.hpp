@@ -1,13 +1,10 @@
 // What a simulation counts.
 #pragma once
 
-#include <cstdint>
-
 #include "model/bounds.hpp"
+#include "model/channel.hpp"
 
 namespace weft::sim {
-
-using Cycles = std::int64_t;
 
 /// Core cycles, summed over cores. What they leave of cycles × cores is idle time.
 struct CoreTime {
@@ -15,7 +12,7 @@ struct CoreTime {
   double pack = 0;
   double local_stall = 0;      ///< waiting for the local memory
   double dram_stall = 0;       ///< waiting for DRAM
-  double network = 0;          ///< waiting for an all-gather
+  double network = 0;          ///< waiting for a collective
   double synchronisation = 0;  ///< in the start, forks, joins and calls to the DMA engine
 
   double memory() const { return local_stall + dram_stall; }

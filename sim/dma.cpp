@@ -2,15 +2,20 @@
 
 namespace weft::sim {
 
-Dma::Dma(const sc_core::sc_module_name& name, Session& session, Index rank, const std::vector<Dma*>& engines,
-         Memory& memory)
-    : sc_module(name), session_(session), rank_(rank), engines_(engines), memory_(memory) {
-  const GridShape& grid = session.machine.grid;
-  for (const Group group : {Group::row, Group::column}) {
-    const Members members = members_of(group, grid, {rank / grid.cols, rank % grid.cols});
-    membership(group).members = members;
-    membership(group).rounds = all_gather_rounds(session.collective(), members.size, members.own);
-    membership(group).step_ends.resize(2 * (membership(group).rounds.size() + 1));
+Dma::Dma(const sc_core::sc_module_name& name, Session& session, Index number,
+         const std::vector<Dma*>& engines, Memory& memory)
+    : sc_module(name),
+      session_(session),
+      number_(number),
+      rank_(session.rank_of(number)),
+      engines_(engines),
+      memory_(memory) {
+  for (const Role role : {Role::a, Role::b}) {
+    Membership& membership = groups_[role];
+    membership.group = session.schedule.senders(role).direction();
+    membership.own = membership.group.place_of(number);
+    membership.rounds = all_gather_rounds(session.collective(), membership.group.size, membership.own);
+    membership.step_ends.resize(2 * (membership.rounds.size() + 1));
   }
   sc_core::sc_spawn([this] { serve(); }, "serve");
 }
@@ -23,12 +28,16 @@ Dma::Ticket Dma::start_dram(tlm::tlm_command command, Index bytes, std::function
                  });
 }
 
-Dma::Ticket Dma::start_all_gather(Group group, std::vector<Range> pieces) {
+Dma::Ticket Dma::start_all_gather(Role role, std::vector<Range> pieces) {
   return enqueue(Activity::all_gather, [=, this, pieces = std::move(pieces)] {
-    if (session_.collective() != Collective::multicast) return gather_by_reading(group, pieces);
-    if (pieces.size() > 1)
-      gather_by_multicast(group, pieces[static_cast<std::size_t>(membership(group).members.own)]);
+    if (session_.collective() != Collective::multicast) return gather_by_reading(role, pieces);
+    gather_by_multicast(role, pieces[static_cast<std::size_t>(groups_[role].own)]);
   });
+}
+
+Dma::Ticket Dma::start_all_to_all(Role role, Reads reads) {
+  return enqueue(role == Role::c ? Activity::reduce_scatter : Activity::all_to_all,
+                 [this, reads = std::move(reads)] { exchange(reads); });
 }
 
 Dma::Ticket Dma::enqueue(Activity activity, std::function<void()> run) {
@@ -66,19 +75,15 @@ Cycles Dma::transact(tlm::tlm_command command, Index endpoint, Message message, 
   return (command == tlm::TLM_READ_COMMAND ? memory_.access(message.bytes, message.flow) : message.flow).tail;
 }
 
-Dma::Membership& Dma::membership_of(Index member, Group group) {
-  return engines_[static_cast<std::size_t>(membership(group).members.rank(member))]->membership(group);
-}
-
-void Dma::gather_by_reading(Group group, const std::vector<Range>& pieces) {
-  Membership& own = membership(group);
+void Dma::gather_by_reading(Role role, const std::vector<Range>& pieces) {
+  Membership& own = groups_[role];
   Cycles time = now();
   own.book_step(time);
   Index step = own.steps.value();
   for (const Round& round : own.rounds) {
-    time = std::max(time, membership_of(round.source, group).await_booking(own.steps.value()));
+    time = std::max(time, member(role, round.source).groups_[role].await_booking(own.steps.value()));
     const auto piece = [&](Index index) {
-      return pieces[static_cast<std::size_t>((round.first_piece + index) % own.members.size)];
+      return pieces[static_cast<std::size_t>((round.first_piece + index) % own.group.size)];
     };
     Message message;
     for (Index index = 0; index < round.pieces; ++index) message.bytes += piece(index).size;
@@ -88,29 +93,63 @@ void Dma::gather_by_reading(Group group, const std::vector<Range>& pieces) {
           session_.copy_between(source, rank_, piece(index));
       };
     }
-    time = transact(tlm::TLM_READ_COMMAND, own.members.rank(round.source), std::move(message),
+    time = transact(tlm::TLM_READ_COMMAND, member(role, round.source).rank_, std::move(message),
                     std::max(time, now()));
     own.book_step(time);
   }
   // The buffer is free again only when its readers have all they need.
   for (const Round& round : own.rounds)
-    time = std::max(time, membership_of(round.reader, group).await_booking(++step));
+    time = std::max(time, member(role, round.reader).groups_[role].await_booking(++step));
   wait_until(time);
 }
 
-void Dma::gather_by_multicast(Group group, Range own_piece) {
-  meet(group);  // every member's buffer is free
+void Dma::gather_by_multicast(Role role, Range own_piece) {
+  meet(role);  // every member's buffer is free
   Message message(own_piece.size, {});
-  message.group = &membership(group).members;
+  const Membership& own = groups_[role];
+  for (Index place = 0; place < own.group.size; ++place) {
+    if (place != own.own) message.targets.push_back(member(role, place).rank_);
+  }
   if (session_.has_data())
     message.copy = [&](Index target) { session_.copy_between(rank_, target, own_piece); };
   wait_until(transact(tlm::TLM_WRITE_COMMAND, rank_, std::move(message), now()));
-  meet(group);  // every piece has arrived
+  meet(role);  // every piece has arrived
 }
 
-void Dma::meet(Group group) {
-  const Index size = membership(group).members.size;
-  Count& arrivals = membership_of(0, group).arrivals;
+/// Each engine starts with the next node's parcel, so that no source has all its readers at once.
+void Dma::exchange(const Reads& reads) {
+  offer_ = reads.offer;
+  expected_reads_ += reads.readers;
+  offers_.advance();
+  const auto& sources = reads.sources;
+  const auto next = static_cast<std::size_t>(
+      std::partition_point(sources.begin(), sources.end(),
+                           [&](const auto& source) { return source.first <= number_; }) -
+      sources.begin());
+  std::vector<Cycles> ends(sources.size());
+  Cycles time = now();
+  for (std::size_t turn = 0; turn < sources.size(); ++turn) {
+    const std::size_t source = (next + turn) % sources.size();
+    const Dma& peer = engine_of(sources[source].first);
+    if (&peer == this) continue;
+    peer.offers_.wait_for(offers_.value());
+    time = ends[source] =
+        transact(tlm::TLM_READ_COMMAND, peer.rank_, {sources[source].second, {}}, std::max(time, now()));
+  }
+  for (std::size_t source = 0; source < sources.size(); ++source) {
+    Dma& peer = engine_of(sources[source].first);
+    if (reads.land) reads.land(source, peer.offer_);
+    if (&peer == this) continue;
+    peer.last_read_ends_ = std::max(peer.last_read_ends_, ends[source]);
+    peer.reads_.advance(peer.reads_.value() + 1 == peer.expected_reads_);
+  }
+  reads_.wait_for(expected_reads_);
+  wait_until(std::max(time, last_read_ends_));
+}
+
+void Dma::meet(Role role) {
+  const Index size = groups_[role].group.size;
+  Count& arrivals = member(role, 0).groups_[role].arrivals;
   const Index complete = round_up(arrivals.value() + 1, size);
   arrivals.advance(arrivals.value() + 1 == complete);
   arrivals.wait_for(complete);

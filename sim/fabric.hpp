@@ -4,9 +4,8 @@
 #include <random>
 #include <vector>
 
-#include "distribution/grid.hpp"
+#include "model/channel.hpp"
 #include "model/machine.hpp"
-#include "sim/channel.hpp"
 
 namespace weft::sim {
 
@@ -34,9 +33,8 @@ class Fabric {
   /// Books each link on the way, and returns the message's arrival.
   Flow send(Index from, Index to, const Train& train, Flow flow);
 
-  /// From one node of a row or a column to the others, crossing each link once. Returns the arrival at each
-  /// member.
-  std::vector<Flow> multicast(const Members& group, const Train& train, Flow flow);
+  /// Along the routes to all the targets at once, crossing each link once. Returns the arrival at each.
+  std::vector<Flow> multicast(Index from, const std::vector<Index>& targets, const Train& train, Flow flow);
 
   /// Payload bytes, summed over the links between routers.
   double traffic_bytes() const { return traffic_bytes_; }
@@ -54,16 +52,17 @@ class Fabric {
     Channel out{};
   };
 
-  /// The signed number of steps along one axis. A torus goes the short way.
-  Index steps(Index from, Index to, Index size) const;
-
-  /// Moves `at` over one link.
-  Flow hop(GridPosition& at, bool along_row, Index direction, const Train& train, Flow flow);
+  /// Moves `at` over one link, and returns that.
+  Channel& leave(GridPosition& at, bool along_row, Index direction);
+  Flow cross(Channel& link, const Train& train, Flow flow);
 
   Endpoint& endpoint(Index index) { return endpoints_[static_cast<std::size_t>(index)]; }
 
   GridShape grid_;
   NetworkSpec spec_;
+  std::vector<Flow> passing_;  // by router: the multicast that was last there
+  std::vector<Index> passed_;  // and its number
+  Index multicasts_ = 0;
   std::vector<Endpoint> endpoints_;
   std::vector<Channel> links_;
   std::minstd_rand ties_;  // which way to go half round a torus; the same in every run

@@ -7,8 +7,6 @@ namespace {
 
 constexpr Index step_effort = 50;
 
-double real(Index value) { return static_cast<double>(value); }
-
 template <class Visit>
 void for_each_line(Range bytes, Index line_bytes, Visit&& visit) {
   for (Index line = bytes.begin & -line_bytes; line < bytes.end(); line += line_bytes) visit(line);
@@ -91,6 +89,7 @@ void Meter::charge(const PackWork& work) {
 
 void Meter::charge(const ScaleWork& work) {
   charge_step(work, &CoreTime::compute, [&] {
+    touch(work.added, false);
     if (work.reads_c && !l1_) touch(work.c, false);
     touch(work.c, true);
   });

@@ -12,8 +12,8 @@ void Network::transport(int initiator, tlm::tlm_generic_payload& payload, sc_cor
   const Train train = fabric_.train_of(message.bytes);
   const auto target = static_cast<int>(payload.get_address());
   // A read's request and a write's acknowledgement are too short to hold a link: they cost latency alone.
-  if (message.group != nullptr) {
-    multicast(payload, train, delay);
+  if (!message.targets.empty()) {
+    multicast(initiator, payload, train, delay);
   } else if (payload.is_read()) {
     message.flow = message.flow.after(fabric_.latency(initiator, target));
     to_targets_[target]->b_transport(payload, delay);
@@ -26,16 +26,15 @@ void Network::transport(int initiator, tlm::tlm_generic_payload& payload, sc_cor
   delay = duration(message.flow.tail - now());
 }
 
-void Network::multicast(tlm::tlm_generic_payload& payload, const Train& train, sc_core::sc_time& delay) {
+void Network::multicast(int initiator, tlm::tlm_generic_payload& payload, const Train& train,
+                        sc_core::sc_time& delay) {
   Message& message = *payload.get_extension<Message>();
-  const Members& group = *message.group;
-  const std::vector<Flow> arrivals = fabric_.multicast(group, train, message.flow);
+  const std::vector<Flow> arrivals = fabric_.multicast(initiator, message.targets, train, message.flow);
   Flow latest = message.flow;
-  for (Index member = 0; member < group.size; ++member) {
-    if (member == group.own) continue;
-    message.flow = arrivals[static_cast<std::size_t>(member)];
-    payload.set_address(static_cast<sc_dt::uint64>(group.rank(member)));
-    to_targets_[static_cast<int>(group.rank(member))]->b_transport(payload, delay);
+  for (std::size_t target = 0; target < arrivals.size(); ++target) {
+    message.flow = arrivals[target];
+    payload.set_address(static_cast<sc_dt::uint64>(message.targets[target]));
+    to_targets_[static_cast<int>(message.targets[target])]->b_transport(payload, delay);
     if (message.flow.tail > latest.tail) latest = message.flow;
   }
   message.flow = latest;

@@ -21,7 +21,8 @@ class Network : public sc_core::sc_module {
 
  private:
   void transport(int initiator, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
-  void multicast(tlm::tlm_generic_payload& payload, const Train& train, sc_core::sc_time& delay);
+  void multicast(int initiator, tlm::tlm_generic_payload& payload, const Train& train,
+                 sc_core::sc_time& delay);
 
   tlm_utils::multi_passthrough_target_socket<Network> from_initiators_{"from_initiators"};
   tlm_utils::multi_passthrough_initiator_socket<Network> to_targets_{"to_targets"};

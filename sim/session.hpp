@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "distribution/schedule.hpp"
 #include "gemm/native_node.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/traits.hpp"
@@ -15,19 +16,13 @@ namespace weft::sim {
 
 enum class Mode { with_data, timing_only };
 
-/// The names of the buffers that are operands' homes. A node's own buffers are named by their addresses.
-enum Home : Index { home_of_a = -1, home_of_b = -2, home_of_c = -3 };
-
-/// The host memory that one node's data takes. Packed blocks take room in the simulated memory, but the
-/// arithmetic packs into the host's scratch.
-Index data_bytes_per_node(const Machine& machine, const Plan& plan, const Dtype& dtype, Index k);
-
+/// A node's number is its place in the logical grid, and its rank is its place on the chip.
 struct Session {
-  Session(const Machine& chip, const Plan& chosen, const Dtype& type, Index k, const KernelTraits& kernel,
+  Session(const Machine& chip, const Schedule& steps, const Dtype& type, const KernelTraits& kernel,
           Mode mode);
 
-  Collective collective() const { return plan.collective.value_or(Collective::ring); }
-  bool is_local(Index home) const;
+  Collective collective() const { return schedule.plan().collective.value_or(Collective::ring); }
+  Index rank_of(Index number) const { return schedule.distribution().rank_of(number); }
 
   bool has_data() const { return node_bytes_ > 0; }
   std::byte* memory_of(Index rank) const {
@@ -44,17 +39,18 @@ struct Session {
   }
 
   const Machine& machine;
-  const Plan& plan;
+  const Schedule& schedule;
   Dtype dtype;
   KernelTraits native_kernel;
   Footprint held;
   Meter meter;
   std::vector<std::pair<UpdateWork, Cost>> updates;  ///< timed so far; a product has only a few kinds
+  std::vector<std::pair<SumWork, Cost>> sums;
   Progress* progress = nullptr;
   Observations* observations = nullptr;
 
  private:
-  Index node_bytes_;
+  Index node_bytes_;  // packed blocks take room in the simulated memory, but the arithmetic uses the host's
   Pages data_;
 };
 

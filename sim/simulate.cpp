@@ -6,16 +6,11 @@
 namespace weft::sim {
 
 template <class T>
-Counters simulate(Session& session, const Kernel<T>& kernel, Product<T> product) {
-  product.a.origin.buffer = home_of_a;
-  product.b.origin.buffer = home_of_b;
-  product.c.origin.buffer = home_of_c;
-  return run_chip(session, [&](SimGrid& grid) {
-    summa_c(grid, session.plan, kernel, share_of(product, session.plan.grid, grid.position()));
-  });
+Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& product) {
+  return run_chip(session, [&](SimGrid& grid) { summa(grid, session.schedule, kernel, product); });
 }
 
-#define WEFT_INSTANTIATE(T) template Counters simulate(Session&, const Kernel<T>&, Product<T>);
+#define WEFT_INSTANTIATE(T) template Counters simulate(Session&, const Kernel<T>&, const Product<T>&);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 
 double energy_joules(const Machine& machine, const Counters& counters, double flops) {

@@ -9,7 +9,7 @@ namespace weft::sim {
 /// Runs eSUMMA as `session` says. With no data, the product's views need no memory, and T need not be the
 /// session's type. SystemC elaborates once, so a process can call this once.
 template <class T>
-Counters simulate(Session& session, const Kernel<T>& kernel, Product<T> product);
+Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& product);
 
 double energy_joules(const Machine& machine, const Counters& counters, double flops);
 

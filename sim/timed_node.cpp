@@ -14,8 +14,6 @@ constexpr Index window_trips = 16;
 constexpr Index ample_effort = 2'000'000;
 constexpr Index most_effort = 30'000'000;
 
-double real(Index value) { return static_cast<double>(value); }
-
 /// What `run` adds to the meter, which is left as it was.
 Cost cost_of(Meter& meter, const std::function<void()>& run) {
   const Cost before = std::exchange(meter.cost(), {});
@@ -54,12 +52,8 @@ void sample(Meter& meter, Index count, const std::function<void(Index)>& run) {
 Cost joined(const Machine& machine, Cost all, double slowest, Index trips, Index workers, Index cores) {
   const double busy = std::max(slowest, all.traffic.local / machine.local.bytes_per_cycle);
   all.time.local_stall += (busy - slowest) * real(workers);
-  // The orchestrator launches one task at a time: it delays the start, and may fall behind for good.
-  const double launch = real(machine.orchestrator.launch_cycles);
   all.tasks += real(trips);
-  const double one_task = all.cycles / all.tasks;
-  all.cycles = std::max(launch * real(workers) + busy, launch * all.tasks + one_task) +
-               real(machine.orchestrator.join_cycles);
+  all.cycles = machine.orchestrator.fork_cycles(workers, busy, all.tasks, all.cycles);
   all.time.synchronisation += (all.cycles - busy) * real(cores);
   return all;
 }

@@ -8,7 +8,17 @@
 
 namespace weft::sim {
 
-enum class Activity { update, wait_for_dram, wait_for_gather, fetch, store, all_gather };
+enum class Activity {
+  update,
+  sum,
+  wait_for_dram,
+  wait_for_collective,
+  fetch,
+  store,
+  all_gather,
+  all_to_all,
+  reduce_scatter
+};
 
 struct Span {
   Activity activity;

@@ -5,9 +5,9 @@
 #include <functional>
 #include <systemc>
 #include <tlm>
+#include <vector>
 
-#include "distribution/grid.hpp"
-#include "sim/channel.hpp"
+#include "model/channel.hpp"
 
 namespace weft::sim {
 
@@ -26,8 +26,8 @@ struct Message : tlm::tlm_extension<Message> {
   Index bytes = 0;  ///< the payload's own length has only 32 bits
   Flow flow;
   std::function<void(Index endpoint)>
-      copy;                        ///< for the target to run, if there is data: it is seldom contiguous
-  const Members* group = nullptr;  ///< the targets of a multicast
+      copy;                    ///< for the target to run, if there is data: it is seldom contiguous
+  std::vector<Index> targets;  ///< of a multicast
 
   tlm::tlm_extension_base* clone() const override { return new Message(*this); }
   void copy_from(const tlm::tlm_extension_base& other) override {

@@ -4,18 +4,21 @@ include(GoogleTest)
 
 add_compile_definitions(WEFT_LIBRARY="$<TARGET_FILE:weft>")
 
+add_library(weft_test_support STATIC distribution/family.cpp support/draw.cpp support/oracle.cpp)
+target_link_libraries(weft_test_support PUBLIC weft_cli GTest::gtest rapidcheck)
+# Tests spend their time in the library, and compile much sooner without optimisation.
+target_compile_options(weft_test_support PUBLIC -O0)
+
 add_executable(weft_tests
-  support/draw.cpp support/main.cpp support/oracle.cpp
+  support/main.cpp
   api/api_test.cpp api/blas_test.cpp
   cli/verify_test.cpp
-  distribution/summa_test.cpp
+  distribution/balance_test.cpp distribution/index_map_test.cpp distribution/summa_test.cpp
   gemm/five_loops_test.cpp gemm/plans_test.cpp
   model/model_test.cpp
   sim/cache_test.cpp sim/machine_test.cpp)
-target_link_libraries(weft_tests PRIVATE weft_cli weft GTest::gtest rapidcheck)
+target_link_libraries(weft_tests PRIVATE weft_test_support weft)
 set_target_properties(weft_tests PROPERTIES ENABLE_EXPORTS ON) # for its own xerbla_
-# Tests spend their time in the library, and compile much sooner without optimisation.
-target_compile_options(weft_tests PRIVATE -O0)
 set_source_files_properties(sim/cache_test.cpp PROPERTIES COMPILE_OPTIONS -O1) # its oracle is the work
 gtest_discover_tests(weft_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive) # tests run side by side, on more threads than cores
@@ -60,4 +63,8 @@ if(NOT WEFT_SANITIZE)
   set_tests_properties(api.preload PROPERTIES
     ENVIRONMENT "WEFT_LIBRARY=$<TARGET_FILE:weft>;WEFT_HOST_PROGRAM=$<TARGET_FILE:host_program>")
   add_test(NAME api.install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/install_test.sh ${PROJECT_BINARY_DIR})
+endif()
+
+if(MPI_CXX_FOUND)
+  add_subdirectory(mpi)
 endif()

@@ -8,11 +8,6 @@
 namespace weft::race {
 namespace {
 
-int log_uniform(int least, int most, std::mt19937& random) {
-  std::uniform_real_distribution<double> exponent(std::log(least), std::log(most + 1));
-  return std::clamp(static_cast<int>(std::exp(exponent(random))), least, most);
-}
-
 std::array<int, 3> draw_sizes(std::string_view class_name, std::mt19937& random) {
   const auto size = [&](int least, int most) { return log_uniform(least, most, random); };
   if (class_name == "small") return {size(3, 32), size(3, 32), size(3, 32)};
@@ -25,6 +20,11 @@ std::array<int, 3> draw_sizes(std::string_view class_name, std::mt19937& random)
 }
 
 }  // namespace
+
+int log_uniform(int least, int most, std::mt19937& random) {
+  std::uniform_real_distribution<double> exponent(std::log(least), std::log(most + 1));
+  return std::clamp(static_cast<int>(std::exp(exponent(random))), least, most);
+}
 
 std::string Trial::text() const {
   return fmt::format("{} {}{} {}x{}x{} pad {} offset {} beta {}", type, trans_a, trans_b, m, n, k, padding,

@@ -29,4 +29,6 @@ inline constexpr std::array<std::string_view, 4> class_names{"small", "medium", 
 /// Sizes are log-uniform. Four draws in five are real.
 Trial draw_trial(std::string_view class_name, std::mt19937& random);
 
+int log_uniform(int least, int most, std::mt19937& random);
+
 }  // namespace weft::race

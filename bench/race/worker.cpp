@@ -69,7 +69,7 @@ class Call {
   bool first_call_is_right() const {
     const Operand<T> before(trial_.m, trial_.n, 'N', trial_, 2);
     repeat(1);
-    return !cli::find_fault<T>({alpha_, a_.view, b_.view, beta_, c_.view}, before.view, trial_.k);
+    return !cli::find_fault<T>({alpha_, {a_.view}, {b_.view}, beta_, {before.view}, {c_.view}}, trial_.k);
   }
 
  private:

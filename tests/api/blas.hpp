@@ -55,7 +55,7 @@ void fortran_gemm(const Product<T>& p, const char* letters = "NTC") {
 /// A case that BLAS can express, with C stored as `by_rows` says.
 inline Case for_blas(Case spec, bool by_rows = false) {
   spec.c.row_major = by_rows;
-  for (Layout* layout : {&spec.a, &spec.b, &spec.c}) {
+  for (Storing* layout : {&spec.a, &spec.b, &spec.c}) {
     layout->spacing = 1;
     layout->conjugated = layout->conjugated && layout->row_major != by_rows;
   }

@@ -59,8 +59,11 @@ class Validation(CommandTest):
         )
         others = {"cache": "scratchpad", "scratchpad": "cache", "torus": "mesh", False: "true", True: "false"}
 
+        lists = {"dram.positions": "3:3,2:2", "node.speeds": ",".join(["1", "2"] * 8)}
+
         def result(machine):
-            done = self.weft(f"sim {machine} --shape 150x150x300 --timing-only")
+            fixed = "--block kc=64" if "local.kind=cache" in machine else ""  # or the plan would avoid every conflict
+            done = self.weft(f"sim {machine} --shape 150x150x300 --timing-only {fixed}")
             return [line for line in done.stdout.splitlines() if line.startswith(("cycles", "energy"))]
 
         unchanged = set(self.report("info redefine")["keys"]) - {"dram.size"}  # which only refuses
@@ -68,7 +71,7 @@ class Validation(CommandTest):
             before, keys = result(machine), self.report(f"info {machine}")["keys"]
             for key in sorted(unchanged):
                 value = keys[key]
-                changed = "3:3,2:2" if key == "dram.positions" else others[value] if isinstance(value, (str, bool)) and value in others else 2 * value
+                changed = lists[key] if key in lists else others[value] if isinstance(value, (str, bool)) and value in others else 2 * value
                 if result(f"{machine} --set {key}={changed}") not in (before, []):
                     unchanged.remove(key)
         self.assertEqual(unchanged, set())

@@ -14,8 +14,8 @@ class Workloads(CommandTest):
         alone = [self.report(f"sim redefine --shape {m}x{n}x{k}") | {"name": name} for name, m, n, k in LAYERS]
         self.assertEqual(report["layers"], alone)
         self.assertEqual(report["cycles"], sum(layer["cycles"] for layer in alone))
-        native = self.layers(text, "run")
-        self.assertEqual([layer["checksum"] for layer in native["layers"]], [layer["checksum"] for layer in alone])
+        native, simulated = (self.layers(text, f"{command} --block kc=16")["layers"] for command in ("run", "sim redefine"))
+        self.assertEqual([layer["checksum"] for layer in native], [layer["checksum"] for layer in simulated])
         self.assertEqual([line.split()[0] for line in self.weft("run --workload w.csv").stdout.splitlines()], ["up", "down,", "total"])
 
     def test_files_as_people_save_them(self):

@@ -26,7 +26,10 @@ struct Trial {
 
   /// Under the loosest bound that any plan could ask for.
   bool passes() const {
-    return !cli::find_fault<T>(after.product(), before.c.view(), after.a.view().cols + 1);
+    const Product<T> product = after.product();
+    return !cli::find_fault<T>(
+        {product.alpha, {product.a}, {product.b}, product.beta, {before.c.view()}, {product.c}},
+        product.a.cols + 1);
   }
 
   Operands<T> after;
@@ -94,6 +97,16 @@ TEST(Verify, FindsOneWrongEntry) {
   });
 }
 
+TEST(Verify, FindsOneWrongEntryPastItsLongestVector) {
+  for (const Shape shape : {Shape{140'000, 2, 3}, {2, 140'000, 3}, {2, 3, 140'000}}) {
+    const Trial<double> trial({.shape = shape, .values = Values::real});
+    trial.multiply();
+    EXPECT_TRUE(trial.passes());
+    trial.after.c.view()(shape.m - 1, shape.n - 1) += 0.125;
+    EXPECT_FALSE(trial.passes());
+  }
+}
+
 TEST(Verify, FindsFaultsBesideInfAndNan) {
   const Trial<float> trial({.shape = {90, 80, 70}, .values = Values::real});
   for (Index i = 0; i < 40; ++i) trial.after.a.view()(i, 4) = NAN;
@@ -110,11 +123,13 @@ TEST(Verify, FindsOneWrongGatheredElementOnThreads) {
   const Trial<float> trial({.shape = {301, 203, 517}, .values = Values::real});
   const Product<float> product = trial.after.product();
   const Kernel<float>& kernel = *supported_kernels<float>().front();
-  const Plan plan = plan_for_threads({2, 3}, 1, KernelTraits(kernel), product.shape(), {});
-  for (const Group group : {Group::row, Group::column}) {
-    ThreadGrid::run(plan.grid, 1, footprint(plan, 517, 1, 4).total(), nullptr, [&](ThreadGrid& honest) {
-      Tampering<ThreadGrid> grid(honest, group);
-      summa_c(grid, plan, kernel, share_of(product, plan.grid, grid.position()));
+  const Choice choice = plan_for_hosts({{2, 3}, true}, KernelTraits(kernel), task_of(product),
+                                       parse_plan_request("kc=128", ""));
+  const Schedule schedule = choice.front().schedule(product.shape());
+  for (const Role role : {Role::a, Role::b}) {
+    ThreadGrid::run(6, 1, schedule.footprint(1, 4).total(), nullptr, [&](ThreadGrid& honest) {
+      Tampering<ThreadGrid> grid(honest, role);
+      summa(grid, schedule, kernel, product);
     });
     EXPECT_FALSE(trial.passes());
   }
@@ -125,15 +140,17 @@ TEST(Verify, FindsOneWrongGatheredElementInALargeSimulation) {
   const Product<float> product = trial.after.product();
   const Kernel<float>& kernel = *supported_kernels<float>().front();
   const Machine machine = redefine();
-  const Plan plan = plan_for_machine(machine, dtype_of<float>, product.shape(), {});
-  simulate(machine, product);
+  const Candidate best =
+      plan_for_machine(machine, task_of(product), parse_plan_request("kc=128", "grid=4x4")).front();
+  const Schedule schedule = best.schedule(product.shape());
+  simulate(machine, best, product);
   EXPECT_TRUE(trial.passes());
-  for (const Group group : {Group::row, Group::column}) {
+  for (const Role role : {Role::a, Role::b}) {
     in_child([&] {
-      sim::Session session(machine, plan, dtype_of<float>, 2048, KernelTraits(kernel), sim::Mode::with_data);
+      sim::Session session(machine, schedule, dtype_of<float>, KernelTraits(kernel), sim::Mode::with_data);
       return sim::run_chip(session, [&](sim::SimGrid& honest) {
-        Tampering<sim::SimGrid> grid(honest, group);
-        summa_c(grid, plan, kernel, share_of(product, plan.grid, grid.position()));
+        Tampering<sim::SimGrid> grid(honest, role);
+        summa(grid, schedule, kernel, product);
       });
     });
     EXPECT_FALSE(trial.passes());

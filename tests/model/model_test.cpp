@@ -60,14 +60,17 @@ TEST(EvenStep, NeverPassesTheLimitOrAddsATrip) {
 }
 
 TEST(PlanText, ReadsWhatItWrites) {
-  const Plan plan{{2, 3}, {{3, 5, 7, 11, 13}, Order::m, {.ic = true, .ir = true}}, 14, 2, 17, 19};
+  const Plan plan{
+      Algorithm::layered, {2, 3}, 4, false, {{3, 5, 7, 11, 13}, Order::m, {.ic = true, .ir = true}},
+      {17, 19, 14},       2};
   const PlanRequest read = parse_plan_request(to_text(plan.nest.block), to_text(plan));
-  EXPECT_EQ((Plan{parse_grid(to_text(plan.grid)),
+  EXPECT_EQ((Plan{*parse_algorithm(to_text(plan.algorithm)),
+                  *read.grid,
+                  *read.layers,
+                  parse_weighted(distribution_text(plan.weighted)),
                   {{*read.mr, *read.nr, *read.kc, *read.mc, *read.nc}, *read.order, *read.forks},
-                  *read.panel,
-                  *read.lookahead,
-                  *read.tile_m,
-                  *read.tile_n}),
+                  {*read.tile_m, *read.tile_n, *read.panel},
+                  *read.lookahead}),
             plan);
 }
 

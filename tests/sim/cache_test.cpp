@@ -132,9 +132,11 @@ template <class N>
 void update(N node, const NestPlan& plan, const Shape& shape, Index senders) {
   const auto c = View<float>::column_major(node.template scratch<float>(shape.m * shape.n), shape.m, shape.n);
   const Gathered<float> a{
-      node.template scratch<float>(shape.m * shape.k), shape.m, {0, shape.k}, IndexMap(senders)};
+      View<float>::column_major(node.template scratch<float>(shape.m * shape.k), shape.m, shape.k), 0,
+      IndexMap(senders)};
   const Gathered<float> b{
-      node.template scratch<float>(shape.n * shape.k), shape.n, {0, shape.k}, IndexMap(senders)};
+      View<float>::column_major(node.template scratch<float>(shape.n * shape.k), shape.n, shape.k), 0,
+      IndexMap(senders)};
   multiply<float>(node, plan, *supported_kernels<float>().front(), 1, a, b, 1, c);
 }
 

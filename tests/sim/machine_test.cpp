@@ -25,7 +25,7 @@ TEST(Fabric, MessagesQueueOnlyOnSharedLinks) {
 }
 
 TEST(Channel, ALaterTransferTakesTheCyclesThatAreStillFree) {
-  sim::Channel channel;
+  Channel channel;
   EXPECT_EQ(channel.pass({0, 10, 10}, 5, 0).tail, 15);
   EXPECT_EQ(channel.pass({1, 2, 2}, 4, 0).tail, 6);
   EXPECT_EQ(channel.pass({2, 3, 3}, 6, 0).tail, 17);
@@ -88,7 +88,8 @@ TEST(Machine, BlockingPastL1Misses) {
 
 TEST(Machine, ForksPayOnlyWhenTasksOutweighTheirLaunch) {
   const auto cycles = [](const char* launch, const char* forks) {
-    return time_of(redefine({launch}), cube, "", forks).cycles;
+    return time_of(redefine({launch}), cube, "kc=128", fmt::format("order=n,tile_m=64,tile_n=64,{}", forks))
+        .cycles;
   };
   EXPECT_LT(2 * cycles("orchestrator.launch_cycles=40", "forks=ir"),
             cycles("orchestrator.launch_cycles=40", "forks=none"));
@@ -98,8 +99,8 @@ TEST(Machine, ForksPayOnlyWhenTasksOutweighTheirLaunch) {
 
 TEST(Machine, LoopOrderDoesNotTurnTheVectors) {
   const Machine vectors = redefine({"core.vector_bytes=64"});
-  EXPECT_EQ(time_of(vectors, cube, "", "order=m").time.compute,
-            time_of(vectors, cube, "", "order=n").time.compute);
+  EXPECT_EQ(time_of(vectors, cube, "kc=64", "order=m,tile_m=64,tile_n=64").time.compute,
+            time_of(vectors, cube, "kc=64", "order=n,tile_m=64,tile_n=64").time.compute);
 }
 
 TEST(Machine, ChoosesTheRestOfAPlanToSuit) {

@@ -11,7 +11,7 @@ Index draw_size(Index largest) {
   return draw_flag() ? std::min(draw_from(awkward), largest) : draw(1, largest);
 }
 
-Layout draw_layout() {
+Storing draw_layout() {
   return {.row_major = draw_flag(),
           .padding = draw_flag() ? 0 : draw(1, 9),
           .spacing = draw(0, 5) == 5 ? 3 : 1,

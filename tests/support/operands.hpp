@@ -10,7 +10,7 @@
 
 namespace weft::test {
 
-struct Layout {
+struct Storing {
   bool row_major = false;
   Index padding = 0;  ///< after each column, or row
   Index spacing = 1;  ///< between neighbours within it
@@ -25,7 +25,7 @@ class TestMatrix {
  public:
   static constexpr Real<T> sentinel = -777;
 
-  TestMatrix(Index rows, Index cols, const Layout& layout, Values values, std::mt19937& random)
+  TestMatrix(Index rows, Index cols, const Storing& layout, Values values, std::mt19937& random)
       : view_(laid_out(rows, cols, layout)),
         memory_(rows * cols == 0 ? 0 : view_.at(rows - 1, cols - 1).offset + 1) {
     std::fill(memory_.items().begin(), memory_.items().end(), T{sentinel});
@@ -56,7 +56,7 @@ class TestMatrix {
   }
 
  private:
-  static View<T> laid_out(Index rows, Index cols, const Layout& layout) {
+  static View<T> laid_out(Index rows, Index cols, const Storing& layout) {
     const Index leading =
         std::max<Index>(layout.row_major ? cols : rows, 1) * layout.spacing + layout.padding;
     return layout.row_major ? View<T>{{}, rows, cols, leading, layout.spacing, layout.conjugated}
@@ -70,7 +70,7 @@ class TestMatrix {
 /// Everything that decides a product, so that equal ones can be made.
 struct Case {
   Shape shape;
-  Layout a{}, b{}, c{};
+  Storing a{}, b{}, c{};
   c64 alpha = 1;
   c64 beta = 0;
   Values values = Values::whole;

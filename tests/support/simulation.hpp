@@ -14,26 +14,43 @@ inline Machine redefine(const std::vector<std::string>& settings = {}) {
 }
 
 template <class T>
-sim::Counters simulate(const Machine& machine, const Product<T>& product, const PlanRequest& request = {},
+Task task_of(const Product<T>& product) {
+  return {dtype_of<T>, {product.c.rows, product.c.cols, product.a.cols}, product.beta != T{0}};
+}
+
+template <class T>
+sim::Counters simulate(const Machine& machine, const Candidate& candidate, const Product<T>& product,
                        sim::Mode mode = sim::Mode::with_data) {
-  const Plan plan =
-      plan_for_machine(machine, dtype_of<T>, {product.c.rows, product.c.cols, product.a.cols}, request);
   return in_child([&] {
     const Kernel<T>& kernel = *supported_kernels<T>().front();
-    sim::Session session(machine, plan, dtype_of<T>, product.shape().k, KernelTraits(kernel), mode);
+    const Schedule schedule = candidate.schedule(product.shape());
+    sim::Session session(machine, schedule, dtype_of<T>, KernelTraits(kernel), mode);
     return sim::simulate(session, kernel, product);
   });
 }
 
-/// Timing only, in f32. `block` and `plan` are as on the command line.
-inline sim::Counters time_of(const Machine& machine, const Shape& shape, std::string_view block = "",
-                             std::string_view plan = "", std::string_view place = "") {
+template <class T>
+sim::Counters simulate(const Machine& machine, const Product<T>& product, const PlanRequest& request = {},
+                       sim::Mode mode = sim::Mode::with_data) {
+  return simulate(machine, plan_for_machine(machine, task_of(product), request).front(), product, mode);
+}
+
+/// Timing only, in f32.
+inline sim::Counters time_of(const Machine& machine, const Shape& shape, const PlanRequest& request) {
   const Product<float> product{1, View<const float>::column_major({}, shape.m, shape.k),
                                View<const float>::column_major({}, shape.k, shape.n), 0,
                                View<float>::column_major({}, shape.m, shape.n)};
-  PlanRequest request = parse_plan_request(block, plan);
-  request.placement = parse_placement(place);
   return simulate(machine, product, request, sim::Mode::timing_only);
+}
+
+/// With stationary C on the machine's own grid. The rest is as on the command line.
+inline sim::Counters time_of(const Machine& machine, const Shape& shape, std::string_view block = "",
+                             std::string_view plan = "", std::string_view place = "") {
+  PlanRequest request = parse_plan_request(block, plan);
+  request.algorithm = Algorithm::c;
+  request.grid = machine.grid;
+  request.placement = parse_placement(place);
+  return time_of(machine, shape, request);
 }
 
 }  // namespace weft::test

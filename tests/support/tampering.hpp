@@ -5,16 +5,17 @@
 
 namespace weft::test {
 
-/// On node (0, 0), adds 1 to one element that the first all-gather within `group` brought from another node.
+/// On node 0, adds 1 to one element that the first all-gather of `role` brought from another node.
 template <class G>
 class Tampering : public G {
  public:
-  Tampering(const G& grid, Group group) : G(grid), group_(group) {}
+  Tampering(const G& grid, Role role) : G(grid), role_(role) {}
 
-  typename G::Pending all_gather(Group group, Address<float> buffer, const std::vector<Range>& pieces) {
-    const bool first_node = this->position().row == 0 && this->position().col == 0;
-    if (first_node && group == group_ && victim_ == nullptr) victim_ = buffer.get() + pieces.back().begin + 3;
-    return G::all_gather(group, buffer, pieces);
+  typename G::Pending all_gather(Role role, Direction group, Address<float> buffer,
+                                 const std::vector<Range>& pieces) {
+    if (this->number() == 0 && role == role_ && victim_ == nullptr)
+      victim_ = buffer.get() + pieces.back().begin + 3;
+    return G::all_gather(role, group, buffer, pieces);
   }
 
   template <class... Args>
@@ -24,7 +25,7 @@ class Tampering : public G {
   }
 
  private:
-  Group group_;
+  Role role_;
   float* victim_ = nullptr;
   bool done_ = false;
 };

@@ -1,8 +1,8 @@
-#include "sim/channel.hpp"
+#include "model/channel.hpp"
 
 #include <algorithm>
 
-namespace weft::sim {
+namespace weft {
 
 Flow Channel::pass(Flow flow, Cycles occupancy, Cycles latency) {
   busy_cycles_ += occupancy;
@@ -29,4 +29,4 @@ Flow Channel::pass(Flow flow, Cycles occupancy, Cycles latency) {
   return Flow{flow.sent, start, std::max(flow.tail, end)}.after(latency);
 }
 
-}  // namespace weft::sim
+}  // namespace weft

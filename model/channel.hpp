@@ -5,9 +5,10 @@
 #include <vector>
 
 #include "model/index.hpp"
-#include "sim/counters.hpp"
 
-namespace weft::sim {
+namespace weft {
+
+using Cycles = Index;
 
 /// When a transfer's first and last bytes pass some point.
 struct Flow {
@@ -41,4 +42,4 @@ class Channel {
   Cycles busy_cycles_ = 0;
 };
 
-}  // namespace weft::sim
+}  // namespace weft
