@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(weft VERSION 0.1.0 LANGUAGES CXX
+project(weft VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "One GEMM, on a simulated many-core co-processor and on your CPU")
 
 option(WEFT_BUILD_COMMAND "Build the weft command, which needs SystemC and BLIS" ${PROJECT_IS_TOP_LEVEL})
@@ -17,6 +17,7 @@ add_subdirectory(distribution)
 add_subdirectory(api)
 if(WEFT_BUILD_COMMAND)
   add_subdirectory(sim)
+  add_subdirectory(tune)
   add_subdirectory(cli)
 endif()
 if(WEFT_BUILD_TESTS)

@@ -92,10 +92,10 @@ std::vector<double> race(const Trial& trial, int ranks, const std::vector<Entran
   const Matrix a = operand(trial.trans[0], trial.m, trial.k);
   const Matrix b = operand(trial.trans[1], trial.k, trial.n);
   const Matrix start = operand('N', trial.m, trial.n);
-  const int calls = static_cast<int>(1 + 5e6 / (1e5 + 1.0 * trial.m * trial.n * trial.k));
+  const int calls = static_cast<int>(1 + 1e8 / (1e5 + 1.0 * trial.m * trial.n * trial.k));
   std::vector<double> best(entrants.size(), INFINITY);
   std::vector<double> expected;
-  for (std::size_t turn = 0; turn < 4 * entrants.size(); ++turn) {
+  for (std::size_t turn = 0; turn < 5 * entrants.size(); ++turn) {
     const Entrant& entrant = entrants[turn % entrants.size()];
     current_blas = entrant.blas;
     Matrix c = start;

@@ -4,7 +4,7 @@ file(RELATIVE_PATH machines_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTAL
 add_library(weft_cli STATIC
   blis_kernel.cpp charts.cpp explanation.cpp html_report.cpp input_file.cpp machine_file.cpp machine_keys.cpp matrix.cpp npy.cpp
   output_file.cpp problem.cpp progress_bar.cpp report.cpp trace_file.cpp verify.cpp workload_file.cpp)
-target_link_libraries(weft_cli PUBLIC weft_sim nlohmann_json::nlohmann_json blis
+target_link_libraries(weft_cli PUBLIC weft_tune nlohmann_json::nlohmann_json blis
   PRIVATE tomlplusplus::tomlplusplus)
 target_compile_definitions(weft_cli PRIVATE WEFT_MACHINES_FROM_BIN="${machines_from_bin}")
 set_source_files_properties(verify.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")

@@ -48,6 +48,7 @@ Json describe(const Candidate& candidate, const Task& task) {
   }
   const Schedule schedule = candidate.schedule(task.shape);
   json["estimated_cycles"] = std::llround(candidate.estimate.cycles);
+  if (candidate.simulated_cycles) json["simulated_cycles"] = *candidate.simulated_cycles;
   for (const Estimate::Line& line : candidate.estimate.lines) {
     if (line.cycles == 0) continue;
     json["steps"].push_back({{"step", step_text(schedule, line.move, task.dtype)},
@@ -118,8 +119,12 @@ void print_candidates(const Json& report) {
       fmt::print("{:>14}  {}: {}\n", "-", name, why.substr(0, why.find(':')));
       continue;
     }
-    fmt::print("{:>14}  {}{}\n", candidate["estimated_cycles"].get<Index>(), name,
-               detailed.empty() ? " (chosen)" : "");
+    fmt::print(
+        "{:>14}  {}{}{}\n", candidate["estimated_cycles"].get<Index>(), name,
+        candidate.contains("simulated_cycles")
+            ? fmt::format(", a close call: {} when simulated", candidate["simulated_cycles"].get<Index>())
+            : "",
+        detailed.empty() ? " (chosen)" : "");
     if (detailed.insert(candidate["algorithm"].get<std::string>()).second) print_steps(candidate);
   }
 }

@@ -194,6 +194,8 @@ int run_command(const Options& options, const Job& job) {
   }
   const Json report = run(options);
   options.json ? print_json(report) : print_text(report);
+  if (options.explain && !options.json && !report.contains("candidates"))
+    print_line("explain", "one node has no distributed plans to weigh; add --grid, or use mpirun");
   return conclude(report);
 }
 

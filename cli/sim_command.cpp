@@ -14,6 +14,7 @@
 #include "model/text.hpp"
 #include "sim/bottleneck.hpp"
 #include "sim/simulate.hpp"
+#include "tune/judge.hpp"
 
 namespace weft::cli {
 namespace {
@@ -28,11 +29,11 @@ Json describe(const Traffic& traffic) {
 /// One product, planned and checked but not yet run.
 class Simulation {
  public:
-  Simulation(const Options& options, const Machine& machine)
+  Simulation(const Options& options, const Machine& machine, bool will_run = true)
       : options_(options),
         machine_(machine),
         problem_(options.problem),
-        choice_(plan_for_machine(machine, problem_.task(), options.plan_request())),
+        choice_(choose(will_run)),
         plan_(choice_.front().plan),
         schedule_(choice_.front().schedule(problem_.work())) {
     if (options.timing_only && !options.problem.out.empty()) {
@@ -60,6 +61,12 @@ class Simulation {
   }
 
  private:
+  Choice choose(bool will_run) const {
+    Choice choice = plan_for_machine(machine_, problem_.task(), options_.plan_request());
+    if (will_run) tune::settle_close_call(machine_, problem_.task(), choice);
+    return choice;
+  }
+
   double data_bytes() const {
     return real(machine_.grid.nodes()) *
            real(schedule_.footprint(machine_.cores_per_node, problem_.dtype().bytes()).blocks());
@@ -178,7 +185,8 @@ int sim_command(const Options& options) {
   const auto run = [&](const Options& product) { return Simulation(product, machine).run(); };
   if (!options.workload.empty()) {
     return run_workload(
-        options, {[&](const Options& product) { const Simulation planned(product, machine); }, run, true});
+        options,
+        {[&](const Options& product) { const Simulation planned(product, machine, false); }, run, true});
   }
   const Json report = run(options);
   options.json ? print_json(report) : print_text(report, machine);

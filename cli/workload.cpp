@@ -1,43 +1,12 @@
 #include "cli/workload.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <system_error>
-
 #include "cli/workload_file.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
+#include "tune/children.hpp"
 
 namespace weft::cli {
 namespace {
-
-/// SystemC elaborates once in a process. The simulator starts no OpenMP threads, so forking is safe.
-Json in_child(const std::function<Json()>& work) {
-  std::array<int, 2> ends{};
-  std::fflush(nullptr);
-  const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a simulation");
-  FILE* const pipe_end = fdopen(ends[child == 0 ? 1 : 0], child == 0 ? "w" : "r");
-  close(ends[child == 0 ? 0 : 1]);
-  if (child == 0) {
-    Json answer;
-    try {
-      answer = work();
-    } catch (const std::exception& error) {
-      answer = error.what();
-    }
-    std::fputs(dump(answer).c_str(), pipe_end);
-    _exit(std::fclose(pipe_end));
-  }
-  Json answer = Json::parse(pipe_end, nullptr, false);
-  std::fclose(pipe_end);
-  waitpid(child, nullptr, 0);
-  if (!answer.is_object())
-    throw std::runtime_error(answer.is_string() ? answer.get<std::string>() : "a simulation ended early");
-  return answer;
-}
 
 Options options_for(const Layer& layer, Options options) {
   options.problem.shape = to_text(layer.shape);
@@ -112,7 +81,7 @@ int run_workload(const Options& options, const LayerRunner& runner, const Job& j
   for (const Layer& layer : layers) {
     const auto run = [&] { return runner.run(options_for(layer, options)); };
     Json& report = reports.emplace_back(Json{{"name", layer.name}});
-    report.update(runner.simulated ? in_child(run) : run());
+    report.update(runner.simulated ? Json::parse(tune::in_child([&] { return dump(run()); })) : run());
     if (!options.json) print_row(width, layer.name, to_text(layer.shape), report, runner.simulated);
     status = std::max(status, conclude(report));
   }

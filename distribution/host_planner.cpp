@@ -19,13 +19,22 @@ constexpr Index cached_block_bytes = 512 << 10;  // a block this small is still 
 constexpr Index least_side = 384;                // that repays packing the other operands again
 constexpr Index least_side_of_resent = 4096;     // that repays sending one again
 
+/// Sending all of it takes less time than weighing one plan against another.
+bool is_tiny(const Task& task) {
+  return task.shape.elements() * real(task.dtype.bytes()) * send_cycles_per_byte < 5 * message_cycles;
+}
+
 class HostPrices : public Prices {
  public:
   explicit HostPrices(const Dtype& dtype) : dtype_(dtype) {}
 
-  Price of_move(const Schedule& /*schedule*/, const Move& move) const override {
+  Price of_move(const Schedule& schedule, const Move& move) const override {
     const double parcel = real(move.elements * dtype_.bytes());
-    const double others = real(move.peers.size - 1);
+    const Dimension other = sides_of(move.role).other;
+    // A sum comes from every node that has some of k, even if one node is the home of it all.
+    const Index terms =
+        move.stage == Stage::reduce_scatter ? schedule.work(other).map.owners(schedule.shape()[other]) : 1;
+    const double others = real(std::max(move.peers.size, terms) - 1);
     // A parcel is copied at both ends, and a node's own once.
     const double copies = move.stage == Stage::all_gather ? 0 : 1 + 2 * others;
     return {.core = parcel * copies * copy_cycles_per_byte +
@@ -54,6 +63,13 @@ class HostFit {
   }
 
   Candidate candidate(const Outline& outline, Distribution distribution) const {
+    Candidate result = fitted(outline, std::move(distribution));
+    result.estimate = estimate(result.schedule(task_.shape), task_.reads_c, HostPrices(task_.dtype));
+    return result;
+  }
+
+  /// Not costed.
+  Candidate fitted(const Outline& outline, Distribution distribution) const {
     Candidate result{{.algorithm = outline.algorithm,
                       .grid = outline.grid,
                       .layers = outline.layers,
@@ -64,17 +80,18 @@ class HostFit {
     const Shape share = result.distribution->largest_share(task_.shape);
     for (const Dimension axis : dimensions)
       plan.step[axis] = std::max<Index>(std::min(request_.step(axis).value_or(max_extent), share[axis]), 1);
-    cut_for_the_cache(result.schedule(task_.shape), plan.step);
-    if (hosts_.are_ranks) cut_to_the_workspace(result);
+    if (!is_tiny(task_)) cut_for_the_cache(result.schedule(task_.shape), plan.step);
+    if (!is_tiny(task_) && hosts_.are_ranks) cut_to_the_workspace(result);
 
     if (request_.kc)
       plan.step.k = plan.step.k < share.k ? whole_units(plan.step.k, *request_.kc)
                                           : round_up(plan.step.k, *request_.kc);
     PlanRequest fixed = request_;
     plan.step.k = *(fixed.panel = request_.panel.value_or(plan.step.k));
-    plan.nest = choose_packed_nest(plan.step, request_, kernel_, hosts_.threads_per_node);
+    // A rank updates its share of C where it lies, which may be far from the cache.
+    plan.nest = choose_packed_nest(plan.step, request_, kernel_, hosts_.threads_per_node,
+                                   hosts_.are_ranks ? share : plan.step);
     plan.nest.block.kc = kc_within_panel(plan.nest.block.kc, share.k, fixed);
-    result.estimate = estimate(result.schedule(task_.shape), task_.reads_c, HostPrices(task_.dtype));
     return result;
   }
 
@@ -155,7 +172,10 @@ Choice plan_for_layouts(const Hosts& hosts, const KernelTraits& kernel, const Ta
       continue;
     Distribution distribution = distribute_around(stationary(algorithm), homes, task.shape);
     const Outline outline = outline_of(algorithm, distribution);
-    candidates.push_back(fit.candidate(outline, std::move(distribution)));
+    const bool alone = is_tiny(task);
+    candidates.push_back(alone ? fit.fitted(outline, std::move(distribution))
+                               : fit.candidate(outline, std::move(distribution)));
+    if (alone) return candidates;
   }
   // Moving all three operands takes some messages from each rank, and planning for it takes time too.
   const auto is_quick = [&](const Candidate& one) {

@@ -45,6 +45,11 @@ class IndexMap {
   Index count(Index part, Index extent) const;
   Index largest_count(Index extent) const;
 
+  /// How many parts have any of the indices below `extent`. A weighted map may use fewer.
+  Index owners(Index extent) const {
+    return std::min(parts_, std::max<Index>(ceil_div(extent + skipped_, block_), extent > 0 ? 1 : 0));
+  }
+
   /// The most that one part has of any `length` neighbouring indices.
   Index most_within(Index length) const;
 

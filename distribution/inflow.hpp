@@ -74,8 +74,11 @@ class Inflow {
     const Range cols = senders.map.locals(own, depth);
     const auto piece = View<T>::column_major(slot.buffer + pieces[own].begin, rows.size, cols.size);
     slot.fetch = grid_.fetch(role_, rows.size * cols.size, [=, this] {
-      if (schedule_.distribution().in_place) return copy_quickly(kernel_, home_.block(rows, cols), piece);
-      land(HomePiece(schedule_, role_, grid_.number(), rows, cols).of(home_), Selection<T>::all(piece));
+      if (!schedule_.distribution().in_place)
+        return land(HomePiece(schedule_, role_, grid_.number(), rows, cols).of(home_),
+                    Selection<T>::all(piece));
+      if (home_.row_stride != 1) return copy_quickly(kernel_, home_.block(rows, cols), piece);
+      land(Selection<const T>::all(home_.block(rows, cols)), Selection<T>::all(piece));
     });
     if (pieces.size() > 1)
       slot.collective = grid_.all_gather(role_, senders.direction(), slot.buffer, std::move(pieces));

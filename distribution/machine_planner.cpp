@@ -89,6 +89,17 @@ class Refinement {
     const Index step = draft_.step[axis];
     try_step(axis, round_up(step, unit));
     try_step(axis, whole_units(step, unit));
+    // Smaller shares have smaller blocks, and those should be whole register tiles too.
+    const IndexMap& map = best_.distribution->work[axis].map;
+    if (!map.is_weighted() || axis == k_axis) return;
+    Index least = fit_.share()[axis];
+    for (Index part = 0; part < map.parts(); ++part)
+      least = std::clamp<Index>(map.count(part, task_.shape[axis]), 1, least);
+    const Index own = ceil_div(step * least, fit_.share()[axis]);
+    for (const Index whole : {unit / machine_.cores_per_node, unit}) {
+      for (const Index rounded : {round_up(own, whole), whole_units(own, whole)})
+        try_step(axis, rounded * fit_.share()[axis] / least);
+    }
   }
 
   void try_collectives() {

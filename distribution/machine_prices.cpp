@@ -4,28 +4,44 @@
 
 namespace weft {
 
+constexpr Index laggards_of_each_kind = 5;
+
 MachinePrices::MachinePrices(const Machine& machine, const TransferCosts& transfers, const Task& task,
                              const Distribution& distribution)
     : machine_(machine),
       transfers_(transfers),
       dtype_(task.dtype),
       largest_(distribution.largest_share(task.shape)) {
-  for (const Dimension axis : dimensions)
-    mean_share_[axis] = real(task.shape[axis]) /
-                        real(distribution.work[axis].map.parts() * std::max<Index>(largest_[axis], 1));
-  least_speed_ = machine.speed_of(0);
-  laggards_ = {{largest_, least_speed_}};
-  if (!machine.has_unequal_nodes()) return;
-  // The one with the most to multiply for its speed, and the one with the most to pack.
-  laggards_.assign(2, {});
-  const auto multiplying = [](const Laggard& node) { return node.share.multiply_adds() / node.speed; };
-  const auto packing = [](const Laggard& node) { return node.share.elements() / node.speed; };
+  std::vector<Laggard> kinds;
+  std::vector<ByRole<double>> at_ports(static_cast<std::size_t>(machine.dram_ports()));
+  const auto elements = [](const Shape& shape, Role role) {
+    return real(shape[sides_of(role).rows]) * real(shape[sides_of(role).cols]);
+  };
   for (Index number = 0; number < distribution.nodes(); ++number) {
-    const Laggard node{distribution.share_of(number, task.shape),
-                       machine.speed_of(distribution.rank_of(number))};
-    if (multiplying(node) > multiplying(laggards_[0])) laggards_[0] = node;
-    if (packing(node) > packing(laggards_[1])) laggards_[1] = node;
+    const Index rank = distribution.rank_of(number);
+    const Laggard node{distribution.share_of(number, task.shape), machine.speed_of(rank)};
+    if (std::find(kinds.begin(), kinds.end(), node) == kinds.end()) kinds.push_back(node);
     least_speed_ = std::min(least_speed_, node.speed);
+    for (const Role role : roles) {
+      const double part = elements(node.share, role) / std::max(elements(largest_, role), 1.0);
+      mean_part_[role] += part / real(distribution.nodes());
+      double& at_port = at_ports[machine.dram_port_of(rank)][role];
+      at_port += part / real(transfers.nodes_per_port());
+      port_part_[role] = std::max(port_part_[role], at_port);
+    }
+  }
+  if (!machine.has_unequal_nodes()) {
+    laggards_ = {{largest_, least_speed_}};
+    return;
+  }
+  // Those with the most to multiply for their speed, and those with the most to pack.
+  for (const auto load : {&Shape::multiply_adds, &Shape::elements}) {
+    const auto end = kinds.begin() + std::min(std::ssize(kinds), laggards_of_each_kind);
+    std::partial_sort(kinds.begin(), end, kinds.end(), [&](const Laggard& x, const Laggard& y) {
+      return (x.share.*load)() / x.speed > (y.share.*load)() / y.speed;
+    });
+    laggards_.insert(laggards_.end(), kinds.begin(), end);
+    kinds.erase(kinds.begin(), end);
   }
 }
 
@@ -34,12 +50,11 @@ Price MachinePrices::of_move(const Schedule& schedule, const Move& move) const {
   const double call = real(machine_.dma.call_cycles) / least_speed_;
   if (move.stage == Stage::fetch || move.stage == Stage::store) {
     if (schedule.is_placed(move.role) || bytes == 0) return {};
-    const Sides sides = sides_of(move.role);
-    const double mean_bytes = real(bytes) * mean_share_[sides.rows] * mean_share_[sides.cols];
+    const double mean_bytes = real(bytes) * mean_part_[move.role];
     const TransferCost cost = transfers_.dram(real(bytes));
     return {.core = call,
             .engine = cost.cycles,
-            .port = transfers_.port_cycles(mean_bytes),
+            .port = transfers_.port_cycles(real(bytes) * port_part_[move.role]),
             .latency = transfers_.dram_latency(),
             .traffic = {.local = mean_bytes, .noc = cost.link_bytes, .dram = mean_bytes}};
   }

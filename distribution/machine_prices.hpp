@@ -1,6 +1,8 @@
 // What the stages of eSUMMA cost on a simulated machine, in its cycles.
 #pragma once
 
+#include <limits>
+
 #include "distribution/prices.hpp"
 #include "model/transfer_cost.hpp"
 
@@ -24,6 +26,8 @@ class MachinePrices : public Prices {
   struct Laggard {
     Shape share;
     double speed = 1;
+
+    bool operator==(const Laggard&) const = default;
   };
 
   const Machine& machine_;
@@ -31,8 +35,10 @@ class MachinePrices : public Prices {
   Dtype dtype_;
   Shape largest_;
   std::vector<Laggard> laggards_;
-  double least_speed_ = 1;
-  std::array<double, 3> mean_share_{};  // of the largest
+  double least_speed_ = std::numeric_limits<double>::infinity();
+  // The mean node's part of each operand, beside the largest: on the whole machine, and at the busiest port.
+  ByRole<double> mean_part_{};
+  ByRole<double> port_part_{};
 };
 
 }  // namespace weft

@@ -21,7 +21,7 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
       kernel_(kernel),
       options_(options),
       threads_per_node_(std::max<Index>(options.threads / nodes(), 1)) {
-  const PlanRequest& request = options.request;
+  PlanRequest request = options.request;
   const KernelTraits traits(kernel);
   const Shape shape = product.shape();
   if (!request.forks && !request.split) {
@@ -40,6 +40,7 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
           "RxC, or leave "
           "them out");
     }
+    request.algorithm.reset();  // on one node, they are all the five loops
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
     plan_ = small_ ? small_plan(kernel, product)
                    : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);

@@ -109,6 +109,10 @@ class Outflow {
     slot.exchange = {};
     for (const Overlap& overlap : slot.overlaps->in_block())
       slot.exchange.sends.push_back({overlap.peer, {slot.block, overlap.rows, overlap.cols}});
+    const Deal& terms = schedule_.work(k_axis);
+    Index first_term = terms.map.parts();
+    for (const Overlap& overlap : slot.overlaps->at_home())
+      first_term = std::min(first_term, terms.part_of(overlap.peer));
     for (const Overlap& overlap : slot.overlaps->at_home()) {
       Selection<T> target{home_, overlap.rows, overlap.cols};
       if (!schedule_.is_placed(Role::c)) {
@@ -116,7 +120,7 @@ class Outflow {
         target = piece_of(slot);
       }
       slot.exchange.receives.push_back(
-          {overlap.peer, target, schedule_.work(k_axis).part_of(overlap.peer) == 0 ? slot.beta : T{1}});
+          {overlap.peer, target, terms.part_of(overlap.peer) == first_term ? slot.beta : T{1}});
     }
     if (slot.piece_at_home && slot.beta != T{0}) {
       grid_.fetch(Role::c, slot.piece_at_home->elements(),

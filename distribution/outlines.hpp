@@ -14,8 +14,4 @@ Index kc_within_panel(Index wanted, Index k, const PlanRequest& request);
 /// Throws InputError if it has keys that are not for a grid, or a panel that would cut a kc block.
 void check_grid_request(const PlanRequest& request, Index k);
 
-/// Of those that cost about the least, the one that sends least goes first. Throws InputError if every one is
-/// refused.
-Choice ranked(Choice candidates);
-
 }  // namespace weft

@@ -29,8 +29,11 @@ class Overlaps {
 
  private:
   struct Lists {
-    std::vector<std::vector<Index>> in_block;  // by part of the home
-    std::vector<std::vector<Index>> at_home;   // by part of the work
+    std::vector<std::vector<Index>> all;
+    Index home_parts = 0;
+
+    std::vector<Index>& in_block(Index home_part) { return all[static_cast<std::size_t>(home_part)]; }
+    std::vector<Index>& at_home(Index work_part) { return in_block(home_parts + work_part); }
   };
 
   static Lists lists_along(const Schedule& schedule, const Axis& home, Dimension axis, Index node,

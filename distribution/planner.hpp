@@ -18,6 +18,7 @@ struct Candidate {
   std::shared_ptr<const Distribution> distribution;
   Estimate estimate{};
   std::string refusal{};  ///< why it cannot run, if so
+  std::optional<Index> simulated_cycles{};
 
   /// It lasts as long as this does.
   Schedule schedule(const Shape& shape) const { return {*distribution, plan, shape}; }
@@ -33,6 +34,10 @@ struct Candidate {
 
 /// Every candidate. The first is the one to run, and the rest follow by cost.
 using Choice = std::vector<Candidate>;
+
+/// Of those that cost about the least, the one that sends least goes first. Throws InputError if every one is
+/// refused.
+Choice ranked(Choice candidates);
 
 /// Throws InputError, with the arithmetic, if the operands overflow DRAM or no plan fits a node.
 Choice plan_for_machine(const Machine& machine, const Task& task, const PlanRequest& request);

@@ -47,8 +47,10 @@ void Schedule::choose_route(Role role) {
   if (*rows == Deal() && *cols == Deal()) {
     if (role != Role::c || group(role).size == 1) routes_[role] = Route::kept;
   } else if (*rows == Deal() && cols->direction() == group(role)) {
-    // Pieces must be packed, and so must what they are multiplied by. A thin block is better put in order.
-    if (role != Role::c && distribution_->in_place && block_[sides.rows] <= few) return;
+    // Pieces must be packed, and so must what they are multiplied by, so a thin block is better put in order.
+    // An all-gather would also serve members that have nothing to do.
+    const bool all_work = work(sides.other).map.owners(shape_[sides.other]) == group(role).size;
+    if (role != Role::c && distribution_->in_place && (block_[sides.rows] <= few || !all_work)) return;
     routes_[role] = Route::grouped;
     if (role != Role::c) senders_[role] = *cols;
   } else if (role == Role::c && *cols == Deal() && rows->direction() == group(role)) {

@@ -33,6 +33,13 @@ class Schedule : public Loops {
     return trip(axis, work(axis).part_of(node), at[axis]);
   }
 
+  /// Whether a node has any of a dimension. If not, it needs nothing of the operand that lacks that
+  /// dimension, or has nothing to add to it. With k = 0, the first part still scales C.
+  bool takes_part(Index node, Dimension axis) const {
+    const Index part = work(axis).part_of(node);
+    return shape_[axis] == 0 ? part == 0 : work(axis).map.count(part, shape_[axis]) > 0;
+  }
+
   /// The largest that any node has: in all, and in any step.
   const Shape& share() const { return share_; }
   const Shape& block() const { return block_; }

@@ -1,57 +1,77 @@
 #include "distribution/selection.hpp"
 
+#include <cstring>
+
 namespace weft {
 namespace {
 
-/// Entries that are adjacent on both sides move so many at a time.
-constexpr Index chunk = 8;
+constexpr Index least_mean_stretch = 8;  // shorter ones are quicker entry by entry
 
-template <bool Listed>
-Index pick(const Picks& picks, Index position) {
-  return Listed ? picks.list[position] : picks.first + position;
-}
+/// Rows that are adjacent on both sides.
+struct Stretch {
+  Index from, to, count;
+};
 
-template <bool FromListed, bool ToListed, class T, class Combine>
-void land_columns(const Selection<const T> from, const Selection<T> to, Combine combine) {
-  const Index count = from.rows.count;
-  const Index from_stride = from.matrix.row_stride;
-  const Index to_stride = to.matrix.row_stride;
-  const auto adjacent = [&](Index at) {
-    return pick<FromListed>(from.rows, at + chunk - 1) - pick<FromListed>(from.rows, at) == chunk - 1 &&
-           pick<ToListed>(to.rows, at + chunk - 1) - pick<ToListed>(to.rows, at) == chunk - 1;
-  };
-  for (Index col = 0; col < from.cols.count; ++col) {
-    const T* const source = from.matrix.at(0, from.cols[col]).get();
-    T* const target = to.matrix.at(0, to.cols[col]).get();
-    const auto one = [&](Index at) {
-      combine(source[pick<FromListed>(from.rows, at) * from_stride],
-              target[pick<ToListed>(to.rows, at) * to_stride]);
-    };
-    Index at = 0;
-    for (; at + chunk <= count; at += chunk) {
-      if (from_stride == 1 && to_stride == 1 && adjacent(at)) {
-        const T* const in = source + pick<FromListed>(from.rows, at);
-        T* const out = target + pick<ToListed>(to.rows, at);
-#pragma omp simd
-        for (Index i = 0; i < chunk; ++i) combine(in[i], out[i]);
-      } else {
-#pragma GCC unroll 8
-        for (Index i = 0; i < chunk; ++i) one(at + i);
-      }
+/// Empty if they would be short.
+std::vector<Stretch> long_stretches(const Picks& from, const Picks& to) {
+  if (from.list == nullptr && to.list == nullptr) return {{from.first, to.first, from.count}};
+  std::vector<Stretch> all;
+  for (Index at = 0; at < from.count; ++at) {
+    if (at > 0 && from[at] == from[at - 1] + 1 && to[at] == to[at - 1] + 1) {
+      ++all.back().count;
+    } else {
+      if (std::ssize(all) > 1 + at / least_mean_stretch) return {};
+      all.push_back({from[at], to[at], 1});
     }
-    for (; at < count; ++at) one(at);
   }
+  return all;
 }
 
+template <class T, class Column>
+void for_each_column(const Selection<const T>& from, const Selection<T>& to, Column&& column) {
+  for (Index col = 0; col < from.cols.count; ++col)
+    column(from.matrix.at(0, from.cols[col]).get(), to.matrix.at(0, to.cols[col]).get());
+}
+
+/// `use` gets a function from a position to its offset.
+template <class Use>
+void with_offsets(const Picks& picks, Index stride, Use&& use) {
+  if (picks.list != nullptr) return use([list = picks.list, stride](Index at) { return list[at] * stride; });
+  use([first = picks.first, stride](Index at) { return (first + at) * stride; });
+}
+
+/// `combine(in, out, count)` lands adjacent entries.
 template <class T, class Combine>
 void land_with(const Selection<const T>& from, const Selection<T>& to, Combine combine) {
-  if (from.rows.list != nullptr) {
-    to.rows.list != nullptr ? land_columns<true, true>(from, to, combine)
-                            : land_columns<true, false>(from, to, combine);
-  } else {
-    to.rows.list != nullptr ? land_columns<false, true>(from, to, combine)
-                            : land_columns<false, false>(from, to, combine);
+  const Index count = from.rows.count;
+  if (from.matrix.row_stride == 1 && to.matrix.row_stride == 1 && count >= least_mean_stretch) {
+    if (from.is_contiguous() && to.is_contiguous())
+      return combine(from.matrix.at(from.rows.first, from.cols.first).get(),
+                     to.matrix.at(to.rows.first, to.cols.first).get(), from.elements());
+    if (const std::vector<Stretch> stretches = long_stretches(from.rows, to.rows); !stretches.empty()) {
+      return for_each_column(from, to, [&](const T* source, T* target) {
+        for (const Stretch& stretch : stretches)
+          combine(source + stretch.from, target + stretch.to, stretch.count);
+      });
+    }
   }
+  with_offsets(from.rows, from.matrix.row_stride, [&](auto in) {
+    with_offsets(to.rows, to.matrix.row_stride, [&](auto out) {
+      for_each_column(from, to, [&](const T* source, T* target) {
+#pragma GCC unroll 4
+        for (Index at = 0; at < count; ++at)
+          combine(source + in(at), target + out(at), std::integral_constant<Index, 1>{});
+      });
+    });
+  });
+}
+
+template <class T, class Sum>
+void add_with(const Selection<const T>& from, const Selection<T>& to, Sum sum) {
+  land_with(from, to, [sum](const T* in, T* out, auto count) {
+#pragma omp simd
+    for (Index at = 0; at < count; ++at) out[at] = sum(in[at], out[at]);
+  });
 }
 
 }  // namespace
@@ -62,9 +82,11 @@ void land(const Selection<const std::type_identity_t<T>>& from, const Selection<
   if (from.cols.count > 1 &&
       (from.rows.count == 1 || std::abs(from.matrix.row_stride) > std::abs(from.matrix.col_stride)))
     return land<T>(from.transposed(), to.transposed(), keep);
-  if (keep == T{0}) return land_with(from, to, [](const T& in, T& out) { out = in; });
-  if (keep == T{1}) return land_with(from, to, [](const T& in, T& out) { out += in; });
-  land_with(from, to, [keep](const T& in, T& out) { out = keep * out + in; });
+  if (keep == T{0})
+    return land_with(from, to,
+                     [](const T* in, T* out, auto count) { std::memcpy(out, in, count * sizeof(T)); });
+  if (keep == T{1}) return add_with(from, to, [](T in, T out) { return out + in; });
+  add_with(from, to, [keep](T in, T out) { return keep * out + in; });
 }
 
 #define WEFT_INSTANTIATE(T) template void land<T>(const Selection<const T>&, const Selection<T>&, T);

@@ -154,10 +154,11 @@ NestPlan choose_nest(const ProductLayout& layout, const Shape& part, TileForm fo
   return NestChooser(layout, part, form, request, kernel, caches).choose(threads);
 }
 
-NestPlan choose_packed_nest(const Shape& shape, const PlanRequest& request, const KernelTraits& kernel,
-                            Index threads) {
+NestPlan choose_packed_nest(const Shape& part, const PlanRequest& request, const KernelTraits& kernel,
+                            Index threads, const std::optional<Shape>& whole) {
   const ProductLayout::Strides in_pieces{0, 0, true};
-  return choose_nest({shape, in_pieces, in_pieces, {1, shape.m}}, shape, TileForm::broadcast, request, kernel,
+  const Shape shape = whole.value_or(part);
+  return choose_nest({shape, in_pieces, in_pieces, {1, shape.m}}, part, TileForm::broadcast, request, kernel,
                      threads);
 }
 

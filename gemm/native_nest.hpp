@@ -15,8 +15,8 @@ NestPlan choose_nest(const ProductLayout& layout, const Shape& part, TileForm fo
                      const PlanRequest& request, const KernelTraits& kernel, Index threads,
                      const HostCaches& caches = host_caches());
 
-/// The same, for operands that must both be packed.
-NestPlan choose_packed_nest(const Shape& shape, const PlanRequest& request, const KernelTraits& kernel,
-                            Index threads);
+/// The same, for operands that must both be packed. `part` is one of the blocks of `whole`, if that is given.
+NestPlan choose_packed_nest(const Shape& part, const PlanRequest& request, const KernelTraits& kernel,
+                            Index threads, const std::optional<Shape>& whole = {});
 
 }  // namespace weft

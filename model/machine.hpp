@@ -22,6 +22,7 @@ struct GridShape {
 
   constexpr Index nodes() const { return rows * cols; }
   constexpr GridPosition position_of(Index rank) const { return {rank / cols, rank % cols}; }
+  constexpr Index rank_of(const GridPosition& at) const { return at.row * cols + at.col; }
   constexpr bool operator==(const GridShape&) const = default;
 };
 
@@ -166,8 +167,7 @@ struct Machine {
   Index dram_port_of(Index node) const { return node * dram_ports() / grid.nodes(); }
   Index router_of_dram_port(Index port) const {
     if (dram.positions.empty()) return ceil_div(port * grid.nodes(), dram_ports());
-    const GridPosition& position = dram.positions[static_cast<std::size_t>(port)];
-    return position.row * grid.cols + position.col;
+    return grid.rank_of(dram.positions[static_cast<std::size_t>(port)]);
   }
 
   double seconds(double cycles) const { return cycles / (clock_mhz * 1e6); }

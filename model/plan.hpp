@@ -115,6 +115,7 @@ struct Placement {
 
 /// eSUMMA2D with stationary C, A or B, and eSUMMA3D.
 enum class Algorithm { c, a, b, layered };
+inline constexpr std::array algorithms{Algorithm::c, Algorithm::a, Algorithm::b, Algorithm::layered};
 
 /// What eSUMMA needs to know.
 struct Plan {

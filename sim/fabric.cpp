@@ -32,7 +32,7 @@ Train Fabric::train_of(Index payload_bytes) const {
 
 Channel& Fabric::leave(GridPosition& at, bool along_row, Index direction) {
   const Port port = along_row ? (direction > 0 ? east : west) : (direction > 0 ? south : north);
-  Channel& link = links_[static_cast<std::size_t>(ports * (at.row * grid_.cols + at.col) + port)];
+  Channel& link = links_[static_cast<std::size_t>(ports * grid_.rank_of(at) + port)];
   Index& place = along_row ? at.col : at.row;
   const Index size = along_row ? grid_.cols : grid_.rows;
   place += direction;
@@ -74,7 +74,7 @@ std::vector<Flow> Fabric::multicast(Index from, const std::vector<Index>& target
           along_row ? spec_.steps(at.col, goal.col, grid_.cols) : spec_.steps(at.row, goal.row, grid_.rows);
       for (Index step = 0; step < std::abs(count); ++step) {
         Channel& link = leave(at, along_row, count > 0 ? 1 : -1);
-        const auto router = static_cast<std::size_t>(at.row * grid_.cols + at.col);
+        const auto router = static_cast<std::size_t>(grid_.rank_of(at));
         if (std::exchange(passed_[router], multicasts_) != multicasts_)
           passing_[router] = cross(link, train, branch);
         branch = passing_[router];

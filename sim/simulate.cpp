@@ -13,6 +13,16 @@ Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& p
 #define WEFT_INSTANTIATE(T) template Counters simulate(Session&, const Kernel<T>&, const Product<T>&);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 
+Counters time_alone(const Machine& machine, const Task& task, const Schedule& schedule) {
+  const auto [m, n, k] = schedule.shape();
+  const Kernel<float>& kernel = *supported_kernels<float>().front();
+  Session session(machine, schedule, task.dtype, KernelTraits(kernel), Mode::timing_only);
+  return simulate<float>(
+      session, kernel,
+      {1, View<const float>::column_major({}, m, k), View<const float>::column_major({}, k, n),
+       task.reads_c ? 1.0F : 0.0F, View<float>::column_major({}, m, n)});
+}
+
 double energy_joules(const Machine& machine, const Counters& counters, double flops) {
   const EnergySpec& cost = machine.energy;
   const Traffic& bytes = counters.traffic;

@@ -62,7 +62,7 @@ Ranks& ranks_of(int context, const BlacsGrid& grid) {
   int found = 0;
   MPI_Comm_get_attr(communicator, ranks_key(), &ranks, &found);
   if (found == 0) {
-    ranks = new Ranks(communicator, static_cast<int>(grid.own.row * grid.shape.cols + grid.own.col));
+    ranks = new Ranks(communicator, static_cast<int>(grid.shape.rank_of(grid.own)));
     MPI_Comm_set_attr(communicator, ranks_key(), ranks);
   }
   return *static_cast<Ranks*>(ranks);

@@ -84,8 +84,15 @@ std::string fault_of(const Grid& grid, const Call<T>& call) {
 
 template <class T>
 void check_and_multiply(const Grid& grid, const Call<T>& call) {
-  const std::string refusal = multiply(grid.ranks(), {grid.rows(), grid.cols()}, call, fault_of(grid, call));
-  if (!refusal.empty()) throw InputError("weft::mpi::gemm: {}", refusal);
+  Ranks& ranks = grid.ranks();
+  const GridShape shape{grid.rows(), grid.cols()};
+  const std::string fault = fault_of(grid, call);
+  const std::uint64_t hash = fingerprint(shape, call);
+  std::array<std::uint64_t, 3> seen{hash, ~hash, fault.empty() ? 0U : 1U};
+  MPI_Allreduce(MPI_IN_PLACE, seen.data(), 3, MPI_UINT64_T, MPI_BOR, ranks.all());
+  if (seen[2] != 0) throw InputError("weft::mpi::gemm: {}", ranks.first_text(fault));
+  if ((seen[0] & seen[1]) != 0) throw InputError("weft::mpi::gemm: {}", calls_differ);
+  if (!multiply_if_local(shape, ranks.rank(), call)) multiply(ranks, shape, call, [] {});
 }
 
 }  // namespace

@@ -143,12 +143,24 @@ void pgemm(const char* routine, char op_a, char op_b, const Shape& shape, const 
     return report_bad_argument(a[context], routine, checker.position(), checker.why());
   if (m == 0 || n == 0 || ((k == 0 || data.alpha == T{0}) && data.beta == T{1})) return;
 
+  const Call<T> call{data.alpha, a.matrix(data.a, op_a, m, k), b.matrix(data.b, op_b, k, n), data.beta,
+                     c.matrix(data.c, 'N', m, n)};
+  if (multiply_if_local(grid->shape, grid->shape.rank_of(grid->own), call)) return;
   Ranks& ranks = ranks_of(a[context], *grid);
-  const std::string refusal =
-      multiply<T>(ranks, grid->shape,
-                  {data.alpha, a.matrix(data.a, op_a, m, k), b.matrix(data.b, op_b, k, n), data.beta,
-                   c.matrix(data.c, 'N', m, n)});
-  if (!refusal.empty()) ranks.abort(fmt::format("{}: {}", routine, refusal));
+
+  // If any two calls differ, so do two neighbours'. That spares the ranks a meeting of them all.
+  constexpr int tag = roles.size();
+  const std::uint64_t own = fingerprint(grid->shape, call);
+  MPI_Request sent = MPI_REQUEST_NULL;
+  MPI_Isend(&own, 1, MPI_UINT64_T, static_cast<int>((ranks.rank() + 1) % ranks.size()), tag, ranks.all(),
+            &sent);
+  multiply(ranks, grid->shape, call, [&] {
+    std::uint64_t theirs = 0;
+    MPI_Recv(&theirs, 1, MPI_UINT64_T, static_cast<int>((ranks.rank() + ranks.size() - 1) % ranks.size()),
+             tag, ranks.all(), MPI_STATUS_IGNORE);
+    if (theirs != own) ranks.abort(fmt::format("{}: {}", routine, calls_differ));
+  });
+  MPI_Wait(&sent, MPI_STATUS_IGNORE);
 }
 
 }  // namespace

@@ -8,7 +8,103 @@
 namespace weft::mpi {
 namespace {
 
-/// Of everything that must be the same on all ranks.
+PlanRequest request_of(const Options& options) {
+  PlanRequest request;
+  if (options.algorithm != Algorithm::automatic)
+    request.algorithm = weft::Algorithm(static_cast<int>(options.algorithm) - 1);
+  if (options.kc > 0) request.kc = options.kc;
+  return request;
+}
+
+/// This rank's share of the entries that the product uses.
+template <class T>
+View<T> share_of(const MatrixRef<T>& matrix, const GridShape& grid, Index rank) {
+  const auto along = [](const Dealing& dealing, Index parts, Index place, Range used) {
+    return dealing.source < 0 ? used : map_of(dealing, parts).locals(place, used);
+  };
+  const auto [row, col, rows, cols] = matrix.window;
+  const GridPosition own = grid.position_of(rank);
+  const View<T> stored{
+      {matrix.data}, 0, 0, 1, matrix.leading, is_complex<std::remove_const_t<T>> && matrix.conjugated};
+  const View<T> share = stored.block(along(matrix.rows, grid.rows, own.row, {row, rows}),
+                                     along(matrix.cols, grid.cols, own.col, {col, cols}));
+  return matrix.is_transposed ? share.transposed() : share;
+}
+
+template <class T>
+Product<T> shares_of(const Call<T>& call, const GridShape& grid, Index rank) {
+  return {call.alpha, share_of(call.a, grid, rank), share_of(call.b, grid, rank), call.beta,
+          share_of(call.c, grid, rank)};
+}
+
+template <class T>
+Layout layout_of(const MatrixRef<T>& matrix, const GridShape& grid) {
+  const auto along = [](const Dealing& dealing, const Direction& direction, Index begin) {
+    return dealing.source < 0 ? Axis()
+                              : Axis(Deal(map_of(dealing, direction.size).from(begin), direction.stride));
+  };
+  const Direction down{grid.rows, grid.cols};
+  const Direction across{grid.cols, 1};
+  const Layout layout{
+      along(matrix.rows, down, matrix.window.row),
+      along(matrix.cols, across, matrix.window.col),
+      {matrix.rows.source < 0 ? down : Direction{}, matrix.cols.source < 0 ? across : Direction{}}};
+  return matrix.is_transposed ? layout.transposed() : layout;
+}
+
+template <class T>
+Shape shape_of(const Call<T>& call) {
+  const Shape shape{call.c.window.rows, call.c.window.cols,
+                    call.alpha == T{0}     ? 0
+                    : call.a.is_transposed ? call.a.window.rows
+                                           : call.a.window.cols};
+  return call.c.is_transposed ? shape.transposed() : shape;
+}
+
+/// The one rank that has all of a matrix, or −1.
+template <class T>
+Index only_owner(const MatrixRef<T>& matrix, const GridShape& grid) {
+  const auto along = [](const Dealing& dealing, Index parts, Index begin, Index size) -> Index {
+    if (parts == 1) return 0;
+    if (dealing.source < 0) return -1;
+    const IndexMap map = map_of(dealing, parts).from(begin);
+    return map.owners(size) == 1 ? map.owner(0) : -1;
+  };
+  const Index row = along(matrix.rows, grid.rows, matrix.window.row, matrix.window.rows);
+  const Index col = along(matrix.cols, grid.cols, matrix.window.col, matrix.window.cols);
+  return row < 0 || col < 0 ? -1 : grid.rank_of({row, col});
+}
+
+template <class T>
+void plan_and_multiply(Ranks& ranks, const GridShape& grid, const Call<T>& call,
+                       const std::function<void()>& agree) {
+  Options options = call.options;
+  if (call.c.is_transposed) {
+    if (options.algorithm == Algorithm::a || options.algorithm == Algorithm::b)
+      options.algorithm = options.algorithm == Algorithm::a ? Algorithm::b : Algorithm::a;
+    return plan_and_multiply<T>(
+        ranks, grid,
+        {call.alpha, call.b.transposed(), call.a.transposed(), call.beta, call.c.transposed(), options},
+        agree);
+  }
+  const Shape shape = shape_of(call);
+  const Index threads = options.threads > 0 ? options.threads : ranks.threads();
+  const PlanRequest request = request_of(options);
+  const Choice choice = plan_for_layouts(
+      {grid, false, true, threads}, host_traits<T>(), {dtype_of<T>, shape, call.beta != T{0}},
+      {{layout_of(call.a, grid), layout_of(call.b.transposed(), grid), layout_of(call.c, grid)}}, request);
+  agree();
+  multiply_on_ranks<T>(ranks, choice.front(), request, host_kernel<T>(), shape,
+                       shares_of(call, grid, ranks.rank()), threads);
+}
+
+}  // namespace
+
+IndexMap map_of(const Dealing& dealing, Index parts) {
+  return IndexMap::block_cyclic(
+      parts, dealing.block, dealing.first_block > 0 ? dealing.first_block : dealing.block, dealing.source);
+}
+
 template <class T>
 std::uint64_t fingerprint(const GridShape& grid, const Call<T>& call) {
   std::uint64_t hash = 0;
@@ -27,99 +123,37 @@ std::uint64_t fingerprint(const GridShape& grid, const Call<T>& call) {
   return hash;
 }
 
-std::string agree(const Ranks& ranks, std::uint64_t hash, const std::string& fault) {
-  std::array<std::uint64_t, 3> seen{hash, ~hash, fault.empty() ? 0U : 1U};
-  if (ranks.size() > 1) MPI_Allreduce(MPI_IN_PLACE, seen.data(), 3, MPI_UINT64_T, MPI_BOR, ranks.all());
-  if (seen[2] != 0) return ranks.first_text(fault);
-  return (seen[0] & seen[1]) == 0 ? ""
-                                  : "the ranks' calls differ in a size, an offset, a block size or another "
-                                    "global argument; give all ranks the same";
-}
-
-/// An operand as eSUMMA sees it.
 template <class T>
-struct Spread {
-  Layout layout;
-  View<T> share;
-  Index rows, cols;
-
-  Spread transposed() const { return {layout.transposed(), share.transposed(), cols, rows}; }
-};
-
-template <class T>
-Spread<T> spread_of(const MatrixRef<T>& matrix, const GridShape& grid, Index rank) {
-  Layout layout;
-  const auto along = [&](const Dealing& dealing, const Direction& direction, Range used, Axis& axis,
-                         Direction& copies) {
-    if (dealing.source < 0) {
-      copies = direction;
-      return used;
-    }
-    const IndexMap map = map_of(dealing, direction.size);
-    axis = Axis(Deal(map.from(used.begin), direction.stride));
-    return map.locals(direction.place_of(rank), used);
-  };
-  const Window& window = matrix.window;
-  const Range rows =
-      along(matrix.rows, {grid.rows, grid.cols}, {window.row, window.rows}, layout.rows, layout.copies[0]);
-  const Range cols =
-      along(matrix.cols, {grid.cols, 1}, {window.col, window.cols}, layout.cols, layout.copies[1]);
-  const View<T> stored{
-      {matrix.data}, 0, 0, 1, matrix.leading, is_complex<std::remove_const_t<T>> && matrix.conjugated};
-  const Spread<T> spread{layout, stored.block(rows, cols), window.rows, window.cols};
-  return matrix.is_transposed ? spread.transposed() : spread;
-}
-
-template <class T>
-void run(Ranks& ranks, const GridShape& grid, const Call<T>& call) {
-  Options options = call.options;
-  if (call.c.is_transposed) {
-    if (options.algorithm == Algorithm::a || options.algorithm == Algorithm::b)
-      options.algorithm = options.algorithm == Algorithm::a ? Algorithm::b : Algorithm::a;
-    return run<T>(
-        ranks, grid,
-        {call.alpha, call.b.transposed(), call.a.transposed(), call.beta, call.c.transposed(), options});
+bool multiply_if_local(const GridShape& grid, Index rank, const Call<T>& call) {
+  constexpr double most_for_one_rank = 1e6;  // multiply-adds; more would repay sharing them out
+  const double work = shape_of(call).multiply_adds();
+  const bool only_scales = work == 0;
+  if (work > most_for_one_rank) return false;
+  if (!only_scales) {
+    const Index owner = only_owner(call.c, grid);
+    if (owner < 0 || only_owner(call.a, grid) != owner || only_owner(call.b, grid) != owner) return false;
+    if (owner != rank) return true;
   }
-  const auto a = spread_of(call.a, grid, ranks.rank());
-  const auto b = spread_of(call.b, grid, ranks.rank());
-  const auto c = spread_of(call.c, grid, ranks.rank());
-  const Shape shape{c.rows, c.cols, call.alpha == T{0} ? 0 : a.cols};
-  const Index threads = options.threads > 0 ? options.threads : ranks.threads();
-  if (shape.multiply_adds() == 0)
-    return multiply_planned<T>({T{0}, {{}, c.share.rows, 0}, {{}, 0, c.share.cols}, call.beta, c.share}, {},
-                               threads);
-
-  PlanRequest request;
-  if (options.algorithm != Algorithm::automatic)
-    request.algorithm = weft::Algorithm(static_cast<int>(options.algorithm) - 1);
-  if (options.kc > 0) request.kc = options.kc;
-  const Choice choice = plan_for_layouts({grid, false, true, threads}, host_traits<T>(),
-                                         {dtype_of<T>, shape, call.beta != T{0}},
-                                         {{a.layout, b.layout.transposed(), c.layout}}, request);
-  multiply_on_ranks<T>(ranks, choice.front(), request, host_kernel<T>(), shape,
-                       {call.alpha, a.share, b.share, call.beta, c.share}, threads);
-}
-
-}  // namespace
-
-IndexMap map_of(const Dealing& dealing, Index parts) {
-  return IndexMap::block_cyclic(
-      parts, dealing.block, dealing.first_block > 0 ? dealing.first_block : dealing.block, dealing.source);
+  Product<T> own = shares_of(call, grid, rank);
+  if (only_scales) own = {T{0}, {{}, own.c.rows, 0}, {{}, 0, own.c.cols}, own.beta, own.c};
+  if (call.options.kc > 0 || !multiply_if_small(host_kernel<T>(), own))
+    multiply_planned(own, request_of({.kc = call.options.kc}), 1);
+  return true;
 }
 
 template <class T>
-std::string multiply(Ranks& ranks, const GridShape& grid, const Call<T>& call, const std::string& fault) {
+void multiply(Ranks& ranks, const GridShape& grid, const Call<T>& call, const std::function<void()>& agree) {
   try {
-    std::string refusal = agree(ranks, fingerprint(grid, call), fault);
-    if (refusal.empty()) run(ranks, grid, call);
-    return refusal;
+    plan_and_multiply(ranks, grid, call, agree);
   } catch (const std::exception& error) {
     ranks.abort(error.what());
   }
 }
 
-#define WEFT_INSTANTIATE(T) \
-  template std::string multiply(Ranks&, const GridShape&, const Call<T>&, const std::string&);
+#define WEFT_INSTANTIATE(T)                                                 \
+  template std::uint64_t fingerprint(const GridShape&, const Call<T>&);     \
+  template bool multiply_if_local(const GridShape&, Index, const Call<T>&); \
+  template void multiply(Ranks&, const GridShape&, const Call<T>&, const std::function<void()>&);
 WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
 
 }  // namespace weft::mpi

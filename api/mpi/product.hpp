@@ -1,6 +1,7 @@
 // What the C++ interface and p?gemm_ share: a product of matrices that lie as the caller has them.
 #pragma once
 
+#include <functional>
 #include <weft/mpi.hpp>
 
 #include "distribution/mpi/ranks.hpp"
@@ -24,10 +25,20 @@ struct Call {
   Options options{};
 };
 
-/// Collective. `fault` is what this rank has found wrong with its arguments. If any rank has one, or the
-/// ranks' calls differ, nothing is touched, and all return the reason.
+/// Of everything that must be the same on all ranks.
 template <class T>
-[[nodiscard]] std::string multiply(Ranks& ranks, const GridShape& grid, const Call<T>& call,
-                                   const std::string& fault = {});
+std::uint64_t fingerprint(const GridShape& grid, const Call<T>& call);
+
+inline constexpr std::string_view calls_differ =
+    "the ranks' calls differ in a size, an offset, a block size or another global argument; give all ranks "
+    "the same";
+
+/// If the product is little and needs no messages, does this rank's part of it and returns true.
+template <class T>
+bool multiply_if_local(const GridShape& grid, Index rank, const Call<T>& call);
+
+/// Collective. Calls `agree` after planning, and before anything is sent or touched. A failure ends the job.
+template <class T>
+void multiply(Ranks& ranks, const GridShape& grid, const Call<T>& call, const std::function<void()>& agree);
 
 }  // namespace weft::mpi

@@ -62,7 +62,7 @@ class Validation(CommandTest):
         lists = {"dram.positions": "3:3,2:2", "node.speeds": ",".join(["1", "2"] * 8)}
 
         def result(machine):
-            fixed = "--block kc=64" if "local.kind=cache" in machine else ""  # or the plan would avoid every conflict
+            fixed = "--block kc=64 --plan tile_m=16,tile_n=16" if "local.kind=cache" in machine else ""  # or the plan would avoid every conflict
             done = self.weft(f"sim {machine} --shape 150x150x300 --timing-only {fixed}")
             return [line for line in done.stdout.splitlines() if line.startswith(("cycles", "energy"))]
 
