@@ -5,31 +5,12 @@
 #include <array>
 #include <cmath>
 
+#include "cli/svg.hpp"
 #include "sim/fabric.hpp"
 
 namespace weft::cli {
 namespace {
 
-std::string svg(double width, double height, std::string_view body) {
-  return fmt::format(R"(<svg viewBox="0 0 {:.0f} {:.0f}" role="img">{}</svg>)", width, height, body);
-}
-
-std::string text(double x, double y, std::string_view words, std::string_view anchor = "middle",
-                 std::string_view colour = "#444") {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="{}">{}</text>)", x, y, anchor,
-                     colour, words);
-}
-
-std::string box(double x, double y, double width, double height, std::string_view colour,
-                std::string_view tip = "") {
-  return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}">{}</rect>)", x,
-                     y, width, height, colour, tip.empty() ? "" : fmt::format("<title>{}</title>", tip));
-}
-
-// From pale to dark.
-std::string heat(double share) {
-  return fmt::format("hsl({:.0f},85%,{:.0f}%)", 50 - 50 * share, 88 - 53 * share);
-}
 std::string work(double share) { return fmt::format("hsl(202,90%,{:.0f}%)", 95 - 62 * share); }
 
 /// A map of the grid, in a square of fixed size with a colour scale below it.

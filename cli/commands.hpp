@@ -6,7 +6,7 @@
 #include "cli/machine_file.hpp"
 #include "cli/problem.hpp"
 #include "cli/report.hpp"
-#include "model/plan.hpp"
+#include "model/objective.hpp"
 
 namespace weft::cli {
 
@@ -19,15 +19,23 @@ struct Options {
   std::string place, report, trace;
   std::string threads, grid, kernel;
   std::string pattern, load, packet_flits;
+  std::string objective, budget, results;
+  std::vector<std::string> varied;
+  bool tune = false;
+  bool toml = false;
   bool timing_only = false;
   bool explain = false;
   bool json = false;
 
   PlanRequest plan_request() const;
+  Objective parsed_objective() const;
 };
 
 int sim_command(const Options& options);
 int run_command(const Options& options, const Job& job);
+int tune_command(const Options& options);
+int tune_host_command(const Options& options);
+int sweep_command(const Options& options, const Job& job);
 int noc_command(const Options& options);
 int info_command(const Options& options);
 

@@ -1,4 +1,4 @@
-// A simulation as one HTML page, with no scripts and nothing to fetch.
+// A simulation as one HTML page.
 #pragma once
 
 #include <string>
@@ -8,6 +8,8 @@
 
 namespace weft::cli {
 
-std::string html_report(const Json& report, const Machine& machine, const sim::Observations& observations);
+/// `more` is markup that goes before the charts.
+std::string html_report(const Json& report, const Machine& machine, const sim::Observations& observations,
+                        std::string_view more = "");
 
 }  // namespace weft::cli

@@ -10,6 +10,7 @@
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
 #include "model/text.hpp"
+#include "tune/host_machine.hpp"
 
 namespace weft::cli {
 namespace {
@@ -77,15 +78,42 @@ int describe_machine(Machine machine, bool json) {
   return 0;
 }
 
+std::string_view source_of(std::string_view key) {
+  const auto has = [&](std::span<const std::string_view> keys) {
+    return std::find(keys.begin(), keys.end(), key) != keys.end();
+  };
+  return has(tune::measured_keys()) ? "measured" : has(tune::reported_keys()) ? "reported" : "assumed";
+}
+
+std::string toml_text(Machine machine, bool is_host) {
+  std::string text =
+      is_host ? "# One core of this CPU. docs/tuning.md says how it maps onto a machine.\n" : "";
+  text += "format = 1\n";
+  std::string_view table;
+  for (const MachineKey& key : keys_of(machine)) {
+    if (key.text() == "none") continue;
+    const std::size_t dot = key.name.find('.');
+    if (dot != std::string_view::npos && key.name.substr(0, dot) != table)
+      text += fmt::format("\n[{}]\n", table = key.name.substr(0, dot));
+    const Json value = std::holds_alternative<MachineKey::Size>(key.field) ? Json(key.text()) : value_of(key);
+    const std::string line = fmt::format("{} = {}", key.name.substr(dot + 1), value.dump());
+    text += is_host ? fmt::format("{:<32}# {}\n", line, source_of(key.name)) : line + "\n";
+  }
+  return text;
+}
+
 }  // namespace
 
 int info_command(const Options& options) {
   const MachineOptions& machine = options.machine;
-  if (!machine.machine.empty() && machine.machine != "host")
-    return describe_machine(load_machine(machine), options.json);
-  if (!machine.settings.empty())
+  const bool is_host = machine.machine.empty() || machine.machine == "host";
+  if (is_host && !machine.settings.empty())
     throw InputError("--set changes a machine file's keys; name a machine, such as redefine");
-  return describe_host(options.json);
+  if (!options.toml)
+    return is_host ? describe_host(options.json) : describe_machine(load_machine(machine), options.json);
+  const std::string text = toml_text(is_host ? tune::measure_host() : load_machine(machine), is_host);
+  options.json ? print_json({{"toml", text}}) : fmt::print("{}", text);
+  return 0;
 }
 
 }  // namespace weft::cli

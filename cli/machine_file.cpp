@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <set>
 
-#include "cli/input_file.hpp"
 #include "cli/machine_keys.hpp"
 #include "model/error.hpp"
+#include "model/input_file.hpp"
 #include "model/text.hpp"
 
 namespace weft::cli {

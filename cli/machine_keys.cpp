@@ -28,24 +28,6 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-Index parse_size(std::string_view text, std::string_view what, double most) {
-  std::string_view rest = text;
-  double bytes = take_number(rest);
-  const std::string unit = lower_case(trimmed(rest));
-  bool known = unit.empty();
-  for (std::size_t power = 0; power < size_units.size(); ++power) {
-    if (unit != lower_case(size_units[power])) continue;
-    bytes = std::ldexp(bytes, 10 * static_cast<int>(power));
-    known = true;
-  }
-  if (!known || !(bytes >= 1 && bytes <= most) || bytes != std::floor(bytes)) {
-    throw InputError(
-        "{} is '{}'; give a whole number of bytes from 1 to {}, plain or in KiB, MiB, GiB or TiB", what, text,
-        format_bytes(most));
-  }
-  return static_cast<Index>(bytes);
-}
-
 std::string size_text(Index bytes) {
   std::size_t power = 0;
   for (; bytes % 1024 == 0 && power + 1 < size_units.size(); ++power) bytes /= 1024;
@@ -105,6 +87,24 @@ void check_layer(const LayerSpec& layer, std::string_view name, const std::strin
 
 }  // namespace
 
+Index parse_size(std::string_view text, std::string_view what, double most) {
+  std::string_view rest = text;
+  double bytes = take_number(rest);
+  const std::string unit = lower_case(trimmed(rest));
+  bool known = unit.empty();
+  for (std::size_t power = 0; power < size_units.size(); ++power) {
+    if (unit != lower_case(size_units[power])) continue;
+    bytes = std::ldexp(bytes, 10 * static_cast<int>(power));
+    known = true;
+  }
+  if (!known || !(bytes >= 1 && bytes <= most) || bytes != std::floor(bytes)) {
+    throw InputError(
+        "{} is '{}'; give a whole number of bytes from 1 to {}, plain or in KiB, MiB, GiB or TiB", what, text,
+        format_bytes(most));
+  }
+  return static_cast<Index>(bytes);
+}
+
 void MachineKey::set(std::string_view text, std::string_view source) const {
   if (optional && lower_case(text) == "none") {
     return std::visit(Overloaded{[](auto* value) { *value = {}; }, [](Size size) { *size.bytes = 0; }},
@@ -151,6 +151,7 @@ std::vector<MachineKey> keys_of(Machine& machine) {
           {"core.issue_width", &machine.core.issue_width, 64},
           {"core.load_ports", &machine.core.load_ports, 64},
           {"core.registers", &machine.core.registers, 4096},
+          {"core.splits_tiles", &machine.core.splits_tiles, 0, true},
           {"core.matrix_side", &machine.core.matrix_side, 1024, true},
           {"core.matrix_flops_per_cycle", &machine.core.matrix_flops_per_cycle, 1e6, true},
           {"core.matrix_issue_cycles", &machine.core.matrix_issue_cycles, 1e6, true},

@@ -31,6 +31,9 @@ struct MachineKey {
   std::string text() const;
 };
 
+/// Reads "8 KiB". `what` names the input in the error.
+Index parse_size(std::string_view text, std::string_view what, double most);
+
 /// The keys, bound to `machine`'s fields.
 std::vector<MachineKey> keys_of(Machine& machine);
 

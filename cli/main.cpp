@@ -1,5 +1,5 @@
 // The `weft` command: its command line and its exit status.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
@@ -22,6 +22,10 @@ PlanRequest Options::plan_request() const {
   if (!distribution.empty()) request.weighted = parse_weighted(distribution);
   request.placement = parse_placement(place);
   return request;
+}
+
+Objective Options::parsed_objective() const {
+  return objective.empty() ? Objective::time : parse_objective(objective);
 }
 
 namespace {
@@ -53,23 +57,69 @@ void add_product(CLI::App& command, Options& options) {
   add_text(command, "--a", problem.a, "FILE", "Read A from a .npy file");
   add_text(command, "--b", problem.b, "FILE", "Read B from a .npy file");
   add_text(command, "--c", problem.c, "FILE", "Read the starting C from a .npy file");
-  add_text(command, "--out", problem.out, "FILE", "Write the result as a .npy file");
   add_text(command, "--workload", options.workload, "FILE",
            "Multiply each row of a CSV file with columns M, N and K");
   add_text(command, "--trans", problem.trans, "XY", "For A and B: N, T or C (default NN)");
   add_text(command, "--alpha", problem.alpha, "X", "C = alpha A B + beta C (default 1)");
   add_text(command, "--beta", problem.beta, "X", "Default 0, or 1 with --c");
-  command.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
   add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
   add_text(command, "--algorithm", options.algorithm, "NAME",
            "auto (the default); c, a or b, for the operand that stays; or 3d");
-  command.add_flag("--explain", options.explain,
-                   "Also list the plans that were weighed, with their steps and costs");
   add_text(command, "--plan", options.plan, "KEY=VALUE,...",
            "Any of order, forks, grid, layers, panel, lookahead, tile_m, tile_n, collective, pack, form, "
            "transposed, "
            "split, buffered, edge")
       ->join(',');
+}
+
+/// For the commands that compute it.
+void add_result(CLI::App& command, Options& options) {
+  add_text(command, "--out", options.problem.out, "FILE", "Write the result as a .npy file");
+  command.add_flag("--no-verify", options.problem.no_verify, "Skip the check of the result");
+  command.add_flag("--explain", options.explain,
+                   "Also list the plans that were weighed, with their steps and costs");
+}
+
+CLI::App& add_simulating(CLI::App& app, const char* name, const char* help, Options& options) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  add_machine(command, options.machine, true);
+  add_product(command, options);
+  add_text(command, "--place", options.place, "a=W,b=W,c=W",
+           "Where each operand starts: dram (the default) or local")
+      ->join(',');
+  add_text(command, "--distribution", options.distribution, "NAME",
+           "weighted (the default on unequal nodes) or uniform");
+  add_text(command, "--report", options.report, "FILE", "Write an HTML page that explains the result");
+  command.add_flag("--timing-only", options.timing_only,
+                   "Skip the arithmetic, as tune and sweep always do; the cycles are the same");
+  return command;
+}
+
+CLI::App& add_tune(CLI::App& app, Options& options) {
+  CLI::App& tune = add_simulating(app, "tune", "Find the best plan for a machine, or for 'host'", options);
+  add_text(tune, "--objective", options.objective, "NAME",
+           "time (the default), energy, or edp for their product");
+  add_text(tune, "--budget", options.budget, "SECONDS", "Search for up to this long");
+  add_text(tune, "--threads", options.threads, "N",
+           "For the host; by default, every core that this process may use");
+  add_text(tune, "--out", options.results, "FILE",
+           "For the host: the profile to add to (default weft-profile.txt)");
+  return tune;
+}
+
+CLI::App& add_sweep(CLI::App& app, Options& options) {
+  CLI::App& sweep = add_simulating(app, "sweep", "Simulate every combination of some keys' values", options);
+  sweep
+      .add_option(
+          "--vary", options.varied,
+          "A machine or plan key: KEY=1,2,4 or KEY=1..8 or KEY=1..9:2 or KEY=1..64:x2; may be repeated")
+      ->type_name("KEY=VALUES")
+      ->allow_extra_args(false)
+      ->required();
+  sweep.add_flag("--tune", options.tune, "Tune the plan at each point");
+  add_text(sweep, "--objective", options.objective, "NAME", "With --tune: time (the default), energy or edp");
+  add_text(sweep, "--out", options.results, "FILE", "The CSV file to write, or to carry on")->required();
+  return sweep;
 }
 
 /// CLI11 would only say that the word was not expected.
@@ -115,25 +165,20 @@ int dispatch(int argc, char** argv, const Job& job) {
   app.set_version_flag("--version", "weft " WEFT_VERSION);
   app.allow_extras()->require_subcommand(0, 1);
 
-  CLI::App& sim = *app.add_subcommand("sim", "Multiply on a simulated machine");
-  add_machine(sim, options.machine, true);
-  add_product(sim, options);
-  sim.add_flag("--timing-only", options.timing_only, "Skip the arithmetic; the cycles are the same");
-
-  add_text(sim, "--place", options.place, "a=W,b=W,c=W",
-           "Where each operand starts: dram (the default) or local")
-      ->join(',');
-  add_text(sim, "--distribution", options.distribution, "NAME",
-           "weighted (the default on unequal nodes) or uniform");
-  add_text(sim, "--report", options.report, "FILE", "Write an HTML page that explains the run");
+  CLI::App& sim = add_simulating(app, "sim", "Multiply on a simulated machine", options);
+  add_result(sim, options);
   add_text(sim, "--trace", options.trace, "FILE", "Write a trace for Perfetto");
 
   CLI::App& run = *app.add_subcommand("run", "Multiply on this CPU, or under mpirun on all the ranks");
   add_product(run, options);
+  add_result(run, options);
   add_text(run, "--threads", options.threads, "N", "Default: every core that this process may use");
   add_text(run, "--grid", options.grid, "RxC",
            "Run eSUMMA on this grid of thread groups, or of the MPI ranks");
   add_text(run, "--kernel", options.kernel, "NAME", "auto, or one that 'weft info' lists");
+
+  CLI::App& tune = add_tune(app, options);
+  CLI::App& sweep = add_sweep(app, options);
 
   CLI::App& noc = *app.add_subcommand("noc", "Drive a machine's network with synthetic traffic");
   add_machine(noc, options.machine, true);
@@ -144,14 +189,18 @@ int dispatch(int argc, char** argv, const Job& job) {
 
   CLI::App& info = *app.add_subcommand("info", "Describe this CPU, or a machine");
   add_machine(info, options.machine, false);
+  info.add_flag("--toml", options.toml, "Print it as a machine file; for the host, from short measurements");
 
-  for (CLI::App* command : {&sim, &run, &noc, &info})
+  for (CLI::App* command : {&sim, &run, &tune, &sweep, &noc, &info})
     command->add_flag("--json", options.json, "Print one JSON document");
+  job.require_same(fmt::format("{}", fmt::join(argv + 1, argv + argc, "\n")));
   std::optional<int> answered;
   job.together([&] { answered = parse(app, argc, argv); });
   if (answered) return *answered;
   if (sim) return sim_command(options);
   if (run) return run_command(options, job);
+  if (tune) return options.machine.machine == "host" ? tune_host_command(options) : tune_command(options);
+  if (sweep) return sweep_command(options, job);
   if (noc) return noc_command(options);
   if (info) return info_command(options);
   throw InputError("no command is named; try 'weft sim redefine --shape 512x512x512', or 'weft --help'");
@@ -175,11 +224,12 @@ int main(int argc, char** argv) {
   setenv("HWLOC_PLUGINS_PATH", "", 0);  // they take milliseconds to load, and know nothing of caches
   std::unique_ptr<Job> job = std::make_unique<Job>();
   const auto complain = [&](int status, std::string_view message) {
-    job->fail(status, printable(message));
+    job->fail(status, weft::printable(message));
     return status;
   };
   try {
-    if (argc > 1 && std::string_view(argv[1]) == "run") job = join_job();
+    if (const std::string_view command = argc > 1 ? argv[1] : ""; command == "run" || command == "sweep")
+      job = join_job();
     const int status = dispatch(argc, argv, *job);
     return std::fflush(stdout) == 0 ? status : complain(failed, "standard output could not be written");
   } catch (const weft::InputError& error) {

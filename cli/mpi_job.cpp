@@ -33,6 +33,22 @@ double MpiJob::max(double value) const {
   return value;
 }
 
+void MpiJob::send_to_first(const std::string& line) const {
+  MPI_Send(line.data(), static_cast<int>(line.size()), MPI_CHAR, 0, 0, ranks_->all());
+}
+
+std::optional<std::string> MpiJob::receive() const {
+  int has_come = 0;
+  MPI_Status status;
+  MPI_Iprobe(MPI_ANY_SOURCE, 0, ranks_->all(), &has_come, &status);
+  if (has_come == 0) return {};
+  int length = 0;
+  MPI_Get_count(&status, MPI_CHAR, &length);
+  std::string line(static_cast<std::size_t>(length), '\0');
+  MPI_Recv(line.data(), length, MPI_CHAR, status.MPI_SOURCE, 0, ranks_->all(), MPI_STATUS_IGNORE);
+  return line;
+}
+
 void MpiJob::together(const std::function<void()>& action) const {
   std::string fault;
   try {

@@ -16,6 +16,7 @@ class MpiJob : public Job {
   Index size() const override { return ranks_->size(); }
   Index rank() const override { return ranks_->rank(); }
   Index on_this_host() const override { return ranks_->on_this_host(); }
+  std::optional<Index> own_cpus() const override { return ranks_->threads(); }
 
   void sum(std::span<double> values) const override {
     combine(values.data(), values.size(), MPI_DOUBLE, MPI_SUM);
@@ -26,6 +27,8 @@ class MpiJob : public Job {
     combine(bytes.data(), bytes.size(), MPI_BYTE, MPI_BOR);
   }
   std::string first(const std::string& text) const override { return ranks_->first_text(text); }
+  void send_to_first(const std::string& line) const override;
+  std::optional<std::string> receive() const override;
   void together(const std::function<void()>& action) const override;
   void fail(int status, const std::string& why) const override;
 

@@ -41,6 +41,13 @@ class Problem {
   bool reads_c() const { return beta_ != c64{}; }
   Task task() const { return {dtype_, shape_, reads_c(), trans_[0] != 'n', trans_[1] != 'n'}; }
 
+  /// The same, with the work that is really done.
+  Task timed_task() const {
+    Task timed = task();
+    timed.shape = work();
+    return timed;
+  }
+
   /// From now on, holds only this process's shares. Their homes must be elemental.
   void hold_shares(const Distribution& distribution);
 

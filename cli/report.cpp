@@ -107,11 +107,4 @@ int conclude(const Json& report) {
   return 1;
 }
 
-std::string printable(std::string_view text) {
-  std::string line(text);
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');
-  return line;
-}
-
 }  // namespace weft::cli

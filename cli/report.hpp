@@ -7,6 +7,7 @@
 
 #include "cli/problem.hpp"
 #include "model/plan.hpp"
+#include "model/text.hpp"
 #include "sim/counters.hpp"
 
 namespace weft::cli {
@@ -39,8 +40,5 @@ std::string outcome_text(const Json& report);
 
 /// The exit status. A failed check is also reported on standard error.
 int conclude(const Json& report);
-
-/// `text` with its control characters replaced, so that it is one line and cannot steer a terminal.
-std::string printable(std::string_view text);
 
 }  // namespace weft::cli

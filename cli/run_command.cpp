@@ -148,6 +148,7 @@ Json run_product(const Options& options, const Job& job) {
   std::optional<Problem> problem;
   Prepared prepared;
   job.together([&] { prepared = prepare(options, problem.emplace(options.problem, job), job); });
+  job.require_same(dump(describe(*problem)));
   job.together([&] { problem->load(); });
   std::optional<ProgressBar> bar(std::in_place, "multiplying",
                                  job.size() > 1 ? 0 : problem->work().multiply_adds());

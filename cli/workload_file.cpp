@@ -2,37 +2,16 @@
 
 #include <array>
 #include <optional>
-#include <sstream>
 
-#include "cli/input_file.hpp"
+#include "cli/csv.hpp"
 #include "model/error.hpp"
+#include "model/input_file.hpp"
 #include "model/text.hpp"
 
 namespace weft::cli {
 namespace {
 
 constexpr std::size_t max_layers = 10'000;
-
-using Row = std::vector<std::string>;
-
-/// A separator within double quotes is text, and so is a doubled quote.
-Row cells_of(std::string_view line, char separator) {
-  Row cells(1);
-  bool quoted = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    if (line[at] == '"' && (quoted || trimmed(cells.back()).empty()) &&
-        !(quoted && line.substr(at).starts_with("\"\""))) {
-      quoted = !quoted;
-    } else if (line[at] == separator && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += line[at];
-      if (quoted && line[at] == '"') ++at;
-    }
-  }
-  for (std::string& cell : cells) cell = trimmed(cell);
-  return cells;
-}
 
 struct Header {
   char separator;
@@ -42,7 +21,7 @@ struct Header {
 };
 
 std::optional<Header> as_header(const std::string& line, const std::string& where) {
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : csv_separators) {
     Header header{separator, cells_of(lower_case(line), separator), {}, {}};
     const Row& names = header.names;
     const auto column = [&](std::string_view name) {
@@ -99,26 +78,19 @@ bool ends_with_total(const std::vector<Layer>& layers) {
 }  // namespace
 
 std::vector<Layer> read_workload(const std::string& path) {
-  std::string text = read_small_file(path, "a workload");
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos)
-    throw InputError("{}: not UTF-8 text; save it as CSV UTF-8", path);
-  std::istringstream lines(text);
-  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
   std::optional<Header> header;
   std::vector<Layer> layers;
   Index number = 0;
-  for (std::string line; std::getline(lines, line, line_end);) {
+  for (const std::string& line : lines_of(read_small_file(path, "a workload"), path)) {
     const std::string where = fmt::format("{}:{}", path, ++number);
     if (!header) {
       header = as_header(line, where);
       continue;
     }
     const Row cells = cells_of(line, header->separator);
-    const bool blank =
-        std::all_of(cells.begin(), cells.end(), [](const std::string& cell) { return cell.empty(); });
     const bool comment = cells.size() == 1 && line.starts_with('#');
-    if (blank || comment || cells_of(lower_case(line), header->separator) == header->names) continue;
+    if (is_blank(cells) || comment || cells_of(lower_case(line), header->separator) == header->names)
+      continue;
     if (layers.size() == max_layers)
       throw InputError("{}: past the limit of {} layers; split the file", where, max_layers);
     layers.push_back(layer_of(cells, *header, where, layers.size() + 1));

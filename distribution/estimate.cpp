@@ -25,7 +25,7 @@ class Estimator {
     result_.lines.reserve(8);
   }
 
-  Estimate run() {
+  Estimate run(double hopeless) {
     const Trips& trips = schedule_.trips();
     PricesByKind kinds;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
@@ -39,7 +39,10 @@ class Estimator {
       }
       if (count.multiply_adds() > 0) price_step(kinds[kind], size, count.multiply_adds());
     }
-    result_.cycles = rehearse(schedule_, reads_c_, kinds, prices_.overheads());
+    const Overheads overheads = prices_.overheads();
+    const double busy = overheads.start_cycles + core_cycles_;
+    result_.is_only_a_bound = busy > hopeless;
+    result_.score = result_.cycles = result_.is_only_a_bound ? busy : rehearse(schedule_, reads_c_, kinds, overheads);
     return std::move(result_);
   }
 
@@ -49,6 +52,7 @@ class Estimator {
       return known.move.stage == move.stage && known.move.role == move.role;
     });
     if (line == result_.lines.end()) line = result_.lines.insert(line, {move});
+    core_cycles_ += times * (each.core + each.finish);
     line->times += times;
     line->cycles += times * each.total();
     result_.traffic.add(each.traffic, times);
@@ -109,12 +113,13 @@ class Estimator {
   bool reads_c_;
   const Prices& prices_;
   Estimate result_;
+  double core_cycles_ = 0;
 };
 
 }  // namespace
 
-Estimate estimate(const Schedule& schedule, bool reads_c, const Prices& prices) {
-  return Estimator(schedule, reads_c, prices).run();
+Estimate estimate(const Schedule& schedule, bool reads_c, const Prices& prices, double hopeless) {
+  return Estimator(schedule, reads_c, prices).run(hopeless);
 }
 
 }  // namespace weft

@@ -91,7 +91,7 @@ class HostFit {
     // A rank updates its share of C where it lies, which may be far from the cache.
     plan.nest = choose_packed_nest(plan.step, request_, kernel_, hosts_.threads_per_node,
                                    hosts_.are_ranks ? share : plan.step);
-    plan.nest.block.kc = kc_within_panel(plan.nest.block.kc, share.k, fixed);
+    plan.nest.block.kc = kc_within_panel(plan.nest.block.kc, request_.panel ? task_.shape.k : share.k, fixed);
     return result;
   }
 

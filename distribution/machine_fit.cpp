@@ -25,6 +25,14 @@ MachineFit::MachineFit(const Machine& machine, const Task& task, const PlanReque
   }
 }
 
+Index MachineFit::least_weighted_share(Dimension axis) const {
+  const IndexMap& map = distribution_.work[axis].map;
+  Index least = share_[axis];
+  for (Index part = 0; map.is_weighted() && part < map.parts(); ++part)
+    least = std::clamp<Index>(map.count(part, task_.shape[axis]), 1, least);
+  return least;
+}
+
 Index MachineFit::deepest_kc(const TileShape& tile) const {
   const LayerSpec& l1 = machine_.l1;
   return l1.is_cache() ? analytical_kc(tile, l1, element_bytes_)
@@ -73,23 +81,24 @@ Plan MachineFit::plan_of(const Draft& draft) const {
     plan.step[axis] = std::min(request_.step(axis).value_or(draft.step[axis]), share_[axis]);
   const Index depth = std::min(request_.panel.value_or(draft.step.k), share_.k);
   const Index k_unit = std::clamp<Index>(machine_.core.matrix_side, 1, draft.deepest_kc);
-  const Index kc =
-      kc_within_panel(request_.kc.value_or(even_step(depth, draft.deepest_kc, k_unit)), share_.k, request_);
-  plan.step.k =
-      request_.panel.value_or(request_.kc && depth < share_.k ? whole_units(depth, kc) : round_up(depth, kc));
+  const Index wanted =
+      draft.is_even ? even_step(depth, draft.deepest_kc, k_unit) : std::min(depth, draft.deepest_kc);
+  const Index kc = kc_within_panel(request_.kc.value_or(wanted), task_.shape.k, request_);
+  plan.step.k = request_.panel.value_or(
+      (request_.kc || !draft.is_even) && depth < share_.k ? whole_units(depth, kc) : round_up(depth, kc));
 
-  const Index rows = std::min(draft.most_block_rows,
-                              analytical_rows(std::min(share_.k, kc), machine_.local, element_bytes_));
-  // A loop that is asked to fork needs a trip for each core.
-  const auto block = [&](Index extent, Index unit, bool forked) {
-    return even_step(
-        extent, forked ? std::min(rows, round_up(ceil_div(extent, machine_.cores_per_node), unit)) : rows,
-        unit);
+  const Index rows = analytical_rows(std::min(share_.k, kc), machine_.local, element_bytes_);
+  const auto block = [&](Index extent, Index most, Index unit, bool forked) {
+    // A loop that is asked to fork needs a trip for each core.
+    const Index limit =
+        std::min({most, rows, forked ? round_up(ceil_div(extent, machine_.cores_per_node), unit) : extent});
+    return draft.is_even || limit < most ? even_step(extent, limit, unit) : limit;
   };
   const std::optional<Forks> forks = request_.forks ? request_.forks : draft.forks;
   const auto [mr, nr] = draft.tile;
-  plan.nest.block = {mr, nr, kc, request_.mc.value_or(block(plan.step.m, mr, forks && forks->ic)),
-                     request_.nc.value_or(block(plan.step.n, nr, forks && forks->jc))};
+  plan.nest.block = {mr, nr, kc,
+                     request_.mc.value_or(block(plan.step.m, draft.most_mc, mr, forks && forks->ic)),
+                     request_.nc.value_or(block(plan.step.n, draft.most_nc, nr, forks && forks->jc))};
   plan.nest.order = request_.order.value_or(draft.order);
   plan.nest.forks = forks.value_or(default_forks(plan));
   return plan;
@@ -152,7 +161,7 @@ bool MachineFit::force(Draft& draft) {
   for (;; room_ *= 2) {
     Draft smaller = draft;
     for (Index rows = std::max(share_.m, share_.n); !shrink(smaller) && rows > 1;)
-      smaller.most_block_rows = rows /= 2;
+      smaller.most_mc = smaller.most_nc = rows /= 2;
     if (!shrink(smaller)) smaller.lookahead = 0;
     const Plan plan = plan_of(smaller);
     const bool may_miss = machine_.local.is_cache() && home_bytes_ < machine_.local.bytes &&

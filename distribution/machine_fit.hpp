@@ -13,7 +13,9 @@ struct Draft {
   Collective collective = Collective::ring;
   TileShape tile;
   Index deepest_kc = 1;
-  Index most_block_rows = max_extent;  ///< of mc and nc
+  Index most_mc = max_extent;
+  Index most_nc = max_extent;
+  bool is_even = true;  ///< kc, mc and nc are lowered until their loops' trips are alike
   Order order = Order::n;
   std::optional<Forks> forks{};
 };
@@ -26,6 +28,13 @@ class MachineFit {
 
   /// The largest that any node has, counted as at least 1 each way.
   const Shape& share() const { return share_; }
+
+  /// The least that any node has, but at least 1, if the shares are weighted. Otherwise the largest.
+  Index least_weighted_share(Dimension axis) const;
+
+  const Machine& machine() const { return machine_; }
+  const Dtype& dtype() const { return task_.dtype; }
+  const PlanRequest& request() const { return request_; }
 
   /// By the analytical model. It need not fit.
   Draft first_draft() const;

@@ -21,7 +21,7 @@ MachinePrices::MachinePrices(const Machine& machine, const TransferCosts& transf
     const Index rank = distribution.rank_of(number);
     const Laggard node{distribution.share_of(number, task.shape), machine.speed_of(rank)};
     if (std::find(kinds.begin(), kinds.end(), node) == kinds.end()) kinds.push_back(node);
-    least_speed_ = std::min(least_speed_, node.speed);
+    if (node.share.multiply_adds() > 0 || number == 0) least_speed_ = std::min(least_speed_, node.speed);
     for (const Role role : roles) {
       const double part = elements(node.share, role) / std::max(elements(largest_, role), 1.0);
       mean_part_[role] += part / real(distribution.nodes());

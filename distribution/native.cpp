@@ -4,6 +4,7 @@
 #include "distribution/thread_grid.hpp"
 #include "gemm/native_plan.hpp"
 #include "gemm/native_product.hpp"
+#include "gemm/profiled.hpp"
 #include "gemm/small_product.hpp"
 #include "model/error.hpp"
 
@@ -42,8 +43,10 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
     }
     request.algorithm.reset();  // on one node, they are all the five loops
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
+    const ProductLayout layout = ProductLayout::of(product);
     plan_ = small_ ? small_plan(kernel, product)
-                   : choose_native_plan(ProductLayout::of(product), request, traits, threads_per_node_);
+                   : choose_native_plan(layout, as_profiled(request, layout, traits, kernel.name), traits,
+                                        threads_per_node_);
     bytes_per_node_ = native_scratch_bytes(plan_, shape, threads_per_node_, bytes_of<T>);
   }
   check_tile(nest().block, traits, kernel.name);

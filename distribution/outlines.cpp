@@ -88,7 +88,8 @@ void check_grid_request(const PlanRequest& request, Index k) {
   if (request.pack || request.form || request.transposed || request.buffered || request.split ||
       request.edge) {
     throw InputError(
-        "--plan pack, form, transposed, split, buffered and edge are for 'weft run' without --grid; leave "
+        "--plan pack, form, transposed, split, buffered and edge are for 'weft run' without --grid or "
+        "mpirun; leave "
         "them out");
   }
   // That would change the order of summation.
@@ -103,11 +104,11 @@ Choice ranked(Choice candidates) {
                                              [](const Candidate& one) { return one.refusal.empty(); });
   if (refused == candidates.begin()) throw InputError("{}", refused->refusal);
   const auto cheaper = [](const Candidate& x, const Candidate& y) {
-    return x.estimate.cycles < y.estimate.cycles;
+    return x.estimate.score < y.estimate.score;
   };
-  const double least = std::min_element(candidates.begin(), refused, cheaper)->estimate.cycles;
+  const double least = std::min_element(candidates.begin(), refused, cheaper)->estimate.score;
   const auto merit = [&](const Candidate& one) {
-    return std::pair(one.estimate.cycles > least * clear_gain, one.estimate.traffic.noc);
+    return std::pair(one.estimate.score > least * clear_gain, one.estimate.traffic.noc);
   };
   const auto best =
       std::min_element(candidates.begin(), refused,

@@ -5,11 +5,13 @@
 // is costed, and the cheapest is taken.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
 #include "distribution/estimate.hpp"
 #include "gemm/traits.hpp"
+#include "model/objective.hpp"
 
 namespace weft {
 
@@ -40,7 +42,13 @@ using Choice = std::vector<Candidate>;
 Choice ranked(Choice candidates);
 
 /// Throws InputError, with the arithmetic, if the operands overflow DRAM or no plan fits a node.
-Choice plan_for_machine(const Machine& machine, const Task& task, const PlanRequest& request);
+Choice plan_for_machine(const Machine& machine, const Task& task, const PlanRequest& request,
+                        Objective objective = Objective::time);
+
+/// A longer search, which costs about `plans` more of them unless `go_on` stops it. Returns all that it
+/// costed.
+Choice explore(const Machine& machine, const Task& task, const PlanRequest& request, Objective objective,
+               Index plans, const std::function<bool()>& go_on);
 
 /// Nodes that are groups of threads, or MPI ranks.
 struct Hosts {

@@ -1,6 +1,7 @@
 #include "distribution/rehearsal.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "model/channel.hpp"
 
@@ -24,22 +25,31 @@ class Clocks {
     for (double& core : cores_) core += cycles;
   }
 
-  /// Returns when the transfer will end. It begins once the whole group has come to it.
-  Times start(const Price& price, const Direction& group = {}) {
-    compute(price.core);
-    if (price.engine == 0) return {};
-    // The group, as a direction among the actors.
+  /// For each actor, the first of those that are in one group with it.
+  using Leaders = std::array<std::size_t, most_actors>;
+
+  Leaders leaders_of(const Direction& group) const {
     const Index each = ceil_div(overheads_.nodes_per_port, actors_);
     const Index stride = std::max<Index>(group.stride / each, 1);
     const Direction together{ceil_div(group.size * group.stride, each * stride), stride};
+    Leaders leaders{};
+    for (Index actor = 0; actor < actors_; ++actor) leaders[actor] = together.member(actor, 0);
+    return leaders;
+  }
+
+  /// Returns when the transfer will end. It begins once the whole group has come to it.
+  Times start(const Price& price, const Leaders& leaders = {0, 1, 2, 3}) {
+    compute(price.core);
+    if (price.engine == 0) return {};
     Times begins{};
+    for (Index actor = 0; actor < actors_; ++actor) begins[leaders[actor]] = std::max({begins[leaders[actor]], cores_[actor], engines_[actor]});
+    const auto earliest = static_cast<Cycles>(*std::min_element(cores_.begin(), cores_.begin() + actors_));
+    const auto occupancy = static_cast<Cycles>(price.port / real(actors_));
     for (Index actor = 0; actor < actors_; ++actor) {
-      double& begin = begins[together.member(actor, 0)];
-      begin = std::max({begin, cores_[actor], engines_[actor]});
-    }
-    for (Index actor = 0; actor < actors_; ++actor) {
-      const double begin = begins[together.member(actor, 0)];
-      engines_[actor] = std::max(begin + price.engine, book_port(begin, price));
+      const double begin = begins[leaders[actor]];
+      const auto at = static_cast<Cycles>(begin);
+      const double served = occupancy > 0 ? real(port_.pass({earliest, at, at}, occupancy, 0).tail) + price.latency : 0;
+      engines_[actor] = std::max(begin + price.engine, served);
     }
     port_busy_ += price.port;
     return engines_;
@@ -63,13 +73,6 @@ class Clocks {
   }
 
  private:
-  double book_port(double begin, const Price& price) {
-    if (price.port == 0) return 0;
-    const auto at = static_cast<Cycles>(begin);
-    return real(port_.pass({0, at, at}, static_cast<Cycles>(price.port / real(actors_)), 0).tail) +
-           price.latency;
-  }
-
   const Overheads& overheads_;
   Index actors_;
   Times cores_{};
@@ -81,10 +84,14 @@ class Clocks {
 /// Of a long loop, some trips fill the pipeline, one stands for those that are left out, and some drain it.
 Trips few_trips(const Schedule& schedule) {
   Trips trips = schedule.trips();
-  Index inner_loops = 0;
+  const Index lookahead = schedule.plan().lookahead;
+  bool is_innermost = true;
+  bool is_seen_ahead = true;  // by the transfers that start early
   for (const Dimension axis : schedule.order()) {
-    if (trips[axis] > 1)
-      trips[axis] = std::min(trips[axis], 4 + (inner_loops++ < 2 ? 2 * schedule.plan().lookahead : 0));
+    if (trips[axis] == 1) continue;
+    trips[axis] = std::min(trips[axis], is_seen_ahead ? 4 + 2 * lookahead : 3);
+    const bool one_stays = std::any_of(roles.begin(), roles.end(), [&](Role role) { return schedule.stay(role) > 1 && schedule.slots(role) > 1; });
+    is_seen_ahead = std::exchange(is_innermost, false) && (one_stays || trips[axis] <= lookahead + 1);
   }
   return trips;
 }
@@ -98,7 +105,7 @@ class Rehearsal {
         prices_(prices),
         clocks_(overheads),
         loops_(stationary(schedule.plan().algorithm), few_trips(schedule), schedule.plan().lookahead) {
-    for (const Role role : roles) flows_[role] = {loops_.stay(role), loops_.slots(role)};
+    for (const Role role : roles) flows_[role] = {loops_.stay(role), loops_.slots(role), clocks_.leaders_of(group_of(role))};
   }
 
   double run() {
@@ -120,6 +127,7 @@ class Rehearsal {
   struct Flow {
     Index stay = 1;
     Index slots = 1;
+    Clocks::Leaders leaders{};
     Index started = 0;
     std::array<Slot, max_lookahead + 1> ring{};
 
@@ -175,7 +183,7 @@ class Rehearsal {
     if ((step + 1) % c.stay != 0) return;
     if (!kept && adds_) clocks_.start(prices.fetch[Role::c]);
     block = kept ? Slot{clocks_.start(prices.store)}
-                 : Slot{clocks_.start(prices.collective[Role::c], group_of(Role::c)), &prices};
+                 : Slot{clocks_.start(prices.collective[Role::c], c.leaders), &prices};
   }
 
   Direction group_of(Role role) const {
@@ -189,7 +197,7 @@ class Rehearsal {
     if (block != flow.started || ahead >= flow.slots || block * flow.stay >= loops_.steps()) return;
     const StepPrices& prices = prices_at(loops_.trips_at(block * flow.stay));
     Times& ready = flow.slot(flow.started++).ready = clocks_.start(prices.fetch[role]);
-    if (schedule_.route(role) != Route::kept) ready = clocks_.start(prices.collective[role], group_of(role));
+    if (schedule_.route(role) != Route::kept) ready = clocks_.start(prices.collective[role], flow.leaders);
   }
 
   void retire(Slot& slot) {

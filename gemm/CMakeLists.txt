@@ -1,5 +1,5 @@
 add_library(weft_gemm STATIC
-  cpu_quota.cpp gemm.cpp host.cpp native_nest.cpp native_node.cpp native_plan.cpp native_prefetch.cpp native_product.cpp pages.cpp prepacked.cpp
+  cpu_quota.cpp gemm.cpp host.cpp native_nest.cpp native_node.cpp native_plan.cpp native_prefetch.cpp native_product.cpp pages.cpp prepacked.cpp profiled.cpp
   small_product.cpp threads.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::highway PkgConfig::hwloc)

@@ -6,6 +6,7 @@
 #include "gemm/native_plan.hpp"
 #include "gemm/native_product.hpp"
 #include "gemm/pages.hpp"
+#include "gemm/profiled.hpp"
 #include "gemm/threads.hpp"
 #include "model/footprint.hpp"
 
@@ -55,7 +56,9 @@ void multiply_planned(const Product<T>& product, const PlanRequest& request, std
   const Shape shape = product.shape();
   try {
     const ThreadLease lease(estimated_cycles(shape, traits), threads);
-    const NativePlan plan = choose_native_plan(ProductLayout::of(product), request, traits, lease.threads());
+    const ProductLayout layout = ProductLayout::of(product);
+    const NativePlan plan = choose_native_plan(layout, as_profiled(request, layout, traits, kernel.name),
+                                               traits, lease.threads());
     const auto scratch = thread_scratch(native_scratch_bytes(plan, shape, lease.threads(), bytes_of<T>));
     multiply_native(NativeNode(scratch, lease.threads()), plan, kernel, product);
   } catch (const std::bad_alloc&) {

@@ -2,6 +2,8 @@
 
 #include <hwloc.h>
 
+#include <cstdio>
+
 #include "gemm/pages.hpp"
 
 namespace weft {
@@ -28,6 +30,13 @@ HostCaches read_caches() {
     read_cache(topology, HWLOC_OBJ_L1CACHE, caches.l1);
     read_cache(topology, HWLOC_OBJ_L2CACHE, caches.l2);
     read_cache(topology, HWLOC_OBJ_L3CACHE, caches.last);
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const auto info = [&](const char* name) {
+      const char* const value = package != nullptr ? hwloc_obj_get_info_by_name(package, name) : nullptr;
+      return value != nullptr ? value : "?";
+    };
+    std::snprintf(caches.model.data(), caches.model.size(), "%s.%s %s", info("CPUFamilyNumber"),
+                  info("CPUModelNumber"), info("CPUModel"));
   }
   hwloc_topology_destroy(topology);
   return caches;

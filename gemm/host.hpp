@@ -8,7 +8,8 @@ namespace weft {
 struct HostCaches {
   CacheSpec l1;
   CacheSpec l2;
-  CacheSpec last;  ///< the outermost level
+  CacheSpec last;                ///< the outermost level
+  std::array<char, 96> model{};  ///< of the CPU
 };
 
 /// From hwloc, read once.

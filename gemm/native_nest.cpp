@@ -32,8 +32,7 @@ class NestChooser {
   NestPlan choose(Index threads) {
     plan_.pack = request_.pack.value_or(Packing{packs_a(), packs_b()});
     choose_tile();
-    plan_.order = request_.order.value_or(
-        regime_ == Regime::tall || (regime_ == Regime::cached && !plan_.pack.b) ? Order::m : Order::n);
+    plan_.order = request_.order.value_or(default_order());
     plan_.block.kc = request_.kc ? *request_.kc : even_step(part_.k, deepest_kc(), dot() ? 16 : 1);
     plan_.forks = request_.forks ? *request_.forks : forks_for(threads);
     choose_blocks(threads);
@@ -47,6 +46,16 @@ class NestChooser {
 
   /// Columns this far apart fall into the same few sets of a cache.
   bool collides(Index stride) const { return stride * bytes_ % 1024 == 0; }
+
+  /// The inner operand is packed again for each trip of the outermost loop.
+  Order default_order() const {
+    if (request_.mc && request_.nc && plan_.pack.a) {
+      const Index with_n = part_.m * ceil_div(part_.n, *request_.nc) + (plan_.pack.b ? part_.n : 0);
+      const Index with_m = part_.m + (plan_.pack.b ? part_.n * ceil_div(part_.m, *request_.mc) : 0);
+      if (2 * with_m < with_n) return Order::m;
+    }
+    return regime_ == Regime::tall || (regime_ == Regime::cached && !plan_.pack.b) ? Order::m : Order::n;
+  }
 
   /// Even tiles, so that no edge tile is too small to fill the pipelines.
   void choose_tile() {

@@ -71,6 +71,20 @@ CoreCost engine_step(const Shape& tile, Index spilled, const Machine& machine, c
   return step;
 }
 
+/// A step loads a vector for each of its rows' vectors and a scalar for each column: halve whichever are more.
+CoreCost in_halves(const TileWork& work, const Machine& machine, const Dtype& dtype) {
+  const Index lanes = std::max<Index>(machine.core.vector_bytes / dtype.bytes(), 1);
+  const Index vectors = ceil_div(work.shape.m, lanes);
+  const Dimension cut = work.shape.n == 1 || (vectors > 1 && 3 * vectors > 2 * work.shape.n) ? m_axis : n_axis;
+  TileWork first = work;
+  TileWork second = work;
+  first.shape[cut] = cut == m_axis && vectors > 1 ? vectors / 2 * lanes : work.shape[cut] / 2;
+  second.shape[cut] -= first.shape[cut];
+  const CoreCost one = core_cost(first, machine, dtype);
+  const CoreCost other = core_cost(second, machine, dtype);
+  return {one.cycles + other.cycles, one.l1_bytes + other.l1_bytes, other.limit};
+}
+
 }  // namespace
 
 CoreCost core_cost(const TileWork& work, const Machine& machine, const Dtype& dtype) {
@@ -78,6 +92,7 @@ CoreCost core_cost(const TileWork& work, const Machine& machine, const Dtype& dt
   const CoreSpec& core = machine.core;
   const bool engine = core.has_matrix_engine();
   const Index spilled = std::max<Index>(registers_needed({tile.m, tile.n}, core, dtype) - core.registers, 0);
+  if (spilled > 0 && core.splits_tiles && tile.m * tile.n > 1) return in_halves(work, machine, dtype);
   CoreCost step = (engine ? engine_step : vector_step)(tile, spilled, machine, dtype);
   if (spilled > 0) step.limit = "registers, which spill";
   const Index accumulators =

@@ -132,28 +132,51 @@ struct Plan {
   constexpr bool operator==(const Plan&) const = default;
 };
 
+/// A plan's choices as numbers, to sort plans and to tell how alike they are.
+using PlanNumbers = std::array<Index, 15>;
+
+constexpr PlanNumbers numbers_of(const Plan& plan) {
+  const auto& [mr, nr, kc, mc, nc] = plan.nest.block;
+  const Forks& forks = plan.nest.forks;
+  return {static_cast<Index>(plan.algorithm),
+          plan.grid.rows,
+          plan.layers,
+          plan.step.m,
+          plan.step.n,
+          plan.step.k,
+          plan.lookahead,
+          static_cast<Index>(plan.collective.value_or(Collective::ring)),
+          mr,
+          nr,
+          kc,
+          mc,
+          nc,
+          static_cast<Index>(plan.nest.order),
+          (forks.jc ? 8 : 0) + (forks.ic ? 4 : 0) + (forks.jr ? 2 : 0) + (forks.ir ? 1 : 0)};
+}
+
 /// The part of a plan that the user has fixed. A planner chooses the rest.
 struct PlanRequest {
-  std::optional<Index> mr, nr, kc, mc, nc;
-  std::optional<Order> order;
-  std::optional<Forks> forks;
+  std::optional<Index> mr{}, nr{}, kc{}, mc{}, nc{};
+  std::optional<Order> order{};
+  std::optional<Forks> forks{};
 
   // Only on a grid.
-  std::optional<Algorithm> algorithm;
-  std::optional<GridShape> grid;
-  std::optional<Index> layers, panel, lookahead, tile_m, tile_n;
+  std::optional<Algorithm> algorithm{};
+  std::optional<GridShape> grid{};
+  std::optional<Index> layers{}, panel{}, lookahead{}, tile_m{}, tile_n{};
 
   // Only on a simulated machine.
-  std::optional<Collective> collective;
-  std::optional<bool> weighted;
-  Placement placement;
+  std::optional<Collective> collective{};
+  std::optional<bool> weighted{};
+  Placement placement{};
 
   // Only on the host, without a grid.
-  std::optional<Packing> pack;
-  std::optional<TileForm> form;
-  std::optional<bool> transposed, buffered;
-  std::optional<Shape> split;
-  std::optional<Index> edge;
+  std::optional<Packing> pack{};
+  std::optional<TileForm> form{};
+  std::optional<bool> transposed{}, buffered{};
+  std::optional<Shape> split{};
+  std::optional<Index> edge{};
 
   const std::optional<Index>& step(Dimension axis) const {
     return axis == m_axis ? tile_m : axis == n_axis ? tile_n : panel;

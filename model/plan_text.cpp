@@ -16,6 +16,7 @@ constexpr std::array<std::string_view, 2> order_names{"n", "m"};
 constexpr std::array<std::string_view, 3> collective_names{"ring", "doubling", "multicast"};
 constexpr std::array<std::string_view, 5> algorithm_names{"c", "a", "b", "3d", "auto"};
 constexpr std::array<std::string_view, 2> distribution_names{"uniform", "weighted"};
+constexpr std::array<std::string_view, 3> objective_names{"time", "energy", "edp"};
 constexpr std::array<std::string_view, 2> place_names{"dram", "local"};
 constexpr std::array<std::string_view, 2> form_names{"broadcast", "dot"};
 constexpr std::array<std::string_view, 2> flag_names{"no", "yes"};
@@ -103,6 +104,18 @@ std::optional<Algorithm> parse_algorithm(std::string_view text) {
   return algorithm_names[choice] == "auto" ? std::nullopt : std::optional(Algorithm(choice));
 }
 
+Objective parse_objective(std::string_view text) {
+  return Objective(parse_choice(text, objective_names, "--objective"));
+}
+
+PlanRequest request_for(const Plan& plan) {
+  PlanRequest request = parse_plan_request(to_text(plan.nest.block), to_text(plan));
+  request.algorithm = plan.algorithm;
+  request.weighted = plan.weighted;
+  request.placement = plan.placement;
+  return request;
+}
+
 bool parse_weighted(std::string_view text) {
   return parse_choice(text, distribution_names, "--distribution") == 1;
 }
@@ -136,6 +149,8 @@ GridShape parse_grid(std::string_view text, std::string_view what, Index longest
 }
 
 std::string_view to_text(Algorithm algorithm) { return algorithm_names[static_cast<std::size_t>(algorithm)]; }
+
+std::string_view to_text(Objective objective) { return objective_names[static_cast<std::size_t>(objective)]; }
 
 std::string_view distribution_text(bool weighted) { return distribution_names[weighted ? 1 : 0]; }
 

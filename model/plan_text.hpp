@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/plan.hpp"
+#include "model/objective.hpp"
 
 namespace weft {
 
@@ -16,6 +16,11 @@ PlanRequest parse_plan_request(std::string_view block, std::string_view plan);
 
 /// Nothing for "auto".
 std::optional<Algorithm> parse_algorithm(std::string_view text);
+
+Objective parse_objective(std::string_view text);
+
+/// One that leaves nothing of `plan` open.
+PlanRequest request_for(const Plan& plan);
 
 /// Reads "uniform" or "weighted".
 bool parse_weighted(std::string_view text);
@@ -32,6 +37,7 @@ GridShape parse_grid(std::string_view text, std::string_view what = "--grid",
 
 // Each of these is read back by the functions above.
 std::string_view to_text(Algorithm algorithm);
+std::string_view to_text(Objective objective);
 std::string_view distribution_text(bool weighted);
 std::string to_text(const Blocking& block);
 std::string to_text(const Forks& forks);

@@ -110,4 +110,11 @@ std::string format_bytes(double bytes) {
   return fmt::format("{:.4g} {}", bytes, units[unit]);
 }
 
+std::string printable(std::string_view text) {
+  std::string line(text);
+  std::replace_if(
+      line.begin(), line.end(), [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');
+  return line;
+}
+
 }  // namespace weft

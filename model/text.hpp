@@ -40,4 +40,7 @@ std::string_view nearest(std::string_view name, std::span<const std::string_view
 /// "512 KiB", "1.5 MiB".
 std::string format_bytes(double bytes);
 
+/// `text` with its control characters replaced, so that it is one line and cannot steer a terminal.
+std::string printable(std::string_view text);
+
 }  // namespace weft

@@ -16,6 +16,12 @@ NodeCost repeated(Index extent, Index step, Body&& body) {
   return cost;
 }
 
+/// In lines.
+struct Misses {
+  double read = 0;
+  double written = 0;
+};
+
 /// The costs of a node's steps, whatever loops they are in.
 class Cores {
  public:
@@ -54,11 +60,10 @@ class Cores {
   }
 
   /// With a cache for L1, the core stalls for each miss, and for the transfer of each line that it dirtied.
-  NodeCost misses(double read, double written) const {
-    const double bytes = (read + 2 * written) * real(machine_.l1.line_bytes);
-    return {.cycles = (read + written) * real(machine_.local.latency_cycles) +
-                      bytes / machine_.local.bytes_per_cycle,
-            .local_bytes = bytes};
+  NodeCost missing(NodeCost work, const Misses& lines) const {
+    work.local_bytes = (lines.read + 2 * lines.written) * real(machine_.l1.line_bytes);
+    work.cycles += (lines.read + lines.written) * real(machine_.local.latency_cycles) + work.local_bytes / machine_.local.bytes_per_cycle;
+    return work;
   }
 
   /// With a scratchpad, a step's bytes arrive during the step before, if there was one.
@@ -104,24 +109,43 @@ class NestCost {
   }
 
  private:
+  /// The shares of the packed blocks that are not in L1 when they are next wanted.
+  struct Cold {
+    double a = 1;
+    double b = 1;
+  };
+
+  /// Without a fork, nothing empties L1 between packing a block and using it.
+  Cold cold_shares(const Shape& block, Index cores) const {
+    const bool forks_inside = plan_.forks.jr || plan_.forks.ir;
+    if (!l1_is_cache_ || (cores > 1 && plan_.forks.any() && (forks_inside || block.m > block_.mr))) return {};
+    const auto load = [&](Index rows, Index side) { return l1_.load(real(round_up(rows, panel_width(side, rows)) * block.k * bytes_)); };
+    const double a = load(block.m, block_.mr);
+    const double b = load(block.n, block_.nr);
+    const double c = l1_.load(real(block.m * block.n * bytes_));
+    return {l1_.evicted(a, a, std::min(b, load(1, block_.nr))), l1_.evicted(b, 2 * a, c)};
+  }
+
   NodeCost third_loop(Index cols, Index depth, bool reads_c, Index team) const {
-    return pack(cols, shape_.n, block_.nr, depth, pieces_.b, team)
+    const bool forks_here = plan_.forks.ic && team > 1 && shape_.m > block_.mc;
+    const Cold alone = forks_here ? Cold{} : cold_shares({std::min(block_.mc, shape_.m), cols, depth}, team);
+    return pack(cols, shape_.n, block_.nr, depth, pieces_.b, team, alone.b)
         .add(cores_.forked(shape_.m, block_.mc, plan_.forks.ic, team, [&](Index run, Index cores) {
           return repeated(run, block_.mc, [&](Index rows) {
-            return pack(rows, shape_.m, block_.mr, depth, pieces_.a, cores)
-                .add(macro_kernel({rows, cols, depth}, reads_c, cores));
+            Cold cold = cold_shares({rows, cols, depth}, cores);
+            const double first = forks_here ? 1 / real(ceil_div(run, block_.mc)) : 0;  // a worker starts cold
+            cold.b += first * (1 - cold.b);
+            // Between two packings of A comes the whole of B.
+            return pack(rows, shape_.m, block_.mr, depth, pieces_.a, cores, std::max(cold.a, cold.b)).add(macro_kernel({rows, cols, depth}, reads_c, cores, cold));
           });
         }));
   }
 
-  NodeCost macro_kernel(const Shape& block, bool reads_c, Index team) const {
+  NodeCost macro_kernel(const Shape& block, bool reads_c, Index team, const Cold& cold) const {
     return cores_.forked(block.n, block_.nr, plan_.forks.jr, team, [&](Index run, Index cores) {
-      if (!plan_.forks.ir || cores == 1 || block.m <= block_.mr)
-        return tiles({block.m, run, block.k}, reads_c);
+      if (!plan_.forks.ir || cores == 1 || block.m <= block_.mr) return tiles({block.m, run, block.k}, reads_c, cold);
       return repeated(run, block_.nr, [&](Index cols) {
-        return cores_.forked(block.m, block_.mr, true, cores, [&](Index rows, Index /*cores*/) {
-          return tiles({rows, cols, block.k}, reads_c);
-        });
+        return cores_.forked(block.m, block_.mr, true, cores, [&](Index rows, Index /*cores*/) { return tiles({rows, cols, block.k}, reads_c, cold); });
       });
     });
   }
@@ -131,15 +155,13 @@ class NestCost {
         TileWork{mirrored_ ? Shape{cols, rows, depth} : Shape{rows, cols, depth}, reads_c, {}, {}, {}});
   }
 
-  /// One core's micro-kernel calls, from a cold L1.
-  NodeCost tiles(const Shape& part, bool reads_c) const {
+  /// One core's micro-kernel calls.
+  NodeCost tiles(const Shape& part, bool reads_c, const Cold& cold) const {
     if (!l1_is_cache_) return fed_tiles(part, reads_c);
-    return repeated(part.n, block_.nr,
-                    [&](Index cols) {
-                      return repeated(part.m, block_.mr,
-                                      [&](Index rows) { return call(rows, cols, part.k, reads_c); });
-                    })
-        .add(tile_misses(part));
+    const NodeCost calls = repeated(part.n, block_.nr, [&](Index cols) {
+      return repeated(part.m, block_.mr, [&](Index rows) { return call(rows, cols, part.k, reads_c); });
+    });
+    return cores_.missing(calls, tile_misses(part, cold));
   }
 
   /// A micro-panel of B stays for a whole column of tiles, and one of A only if it is alone.
@@ -160,7 +182,7 @@ class NestCost {
         .add(column(left, true));
   }
 
-  NodeCost tile_misses(const Shape& part) const {
+  Misses tile_misses(const Shape& part, const Cold& cold) const {
     const Index mr = std::min(block_.mr, part.m);
     const Index nr = std::min(block_.nr, part.n);
     const double down = real(ceil_div(part.m, mr));
@@ -187,32 +209,31 @@ class NestCost {
 
     const double a_lost = l1_.evicted(load(down * a_panel), load(2 * b_panel), load(c_sweep));
     const double b_lost = l1_.evicted(load(b_panel), load(a_panel), load(c_tile));
-    return cores_.misses(
-        down * a_panel * (1 + (along - 1) * a_lost) + along * b_panel * (1 + (down - 1) * b_lost),
-        c_lines + std::max(down * along * c_tile - c_lines, 0.0) * c_lost);
+    return {down * a_panel * (cold.a + (along - 1) * a_lost) + along * b_panel * (cold.b + (down - 1) * b_lost),
+            c_lines + std::max(down * along * c_tile - c_lines, 0.0) * c_lost};
   }
 
   /// `rows` of a panel that has `all_rows`. Each piece is packed by a call of its own.
-  NodeCost pack(Index rows, Index all_rows, Index tile_side, Index depth, Index pieces, Index team) const {
+  NodeCost pack(Index rows, Index all_rows, Index tile_side, Index depth, Index pieces, Index team, double cold) const {
     const Index width = panel_width(tile_side, rows);
     const Index runs = std::min(pieces, depth);
     const bool fork = plan_.forks.any();
-    return cores_.forked(rows, fork ? round_up(ceil_div(rows, team), width) : rows, fork, team,
-                         [&](Index part, Index /*cores*/) {
-                           const auto run = [&](Index cols, bool first) {
-                             const NodeCost cost =
-                                 cores_.instructions(PackWork{{.rows = part, .cols = cols}, {.rows = width}});
-                             return l1_is_cache_ ? cost : cores_.fed(cost, 2 * part * cols, first);
-                           };
-                           NodeCost cost = run(depth / runs, true);
-                           if (depth % runs > 0) cost.add(run(depth / runs + 1, false), real(depth % runs));
-                           if (runs > 1) cost.add(run(depth / runs, false), real(runs - 1 - depth % runs));
-                           return l1_is_cache_ ? cost.add(pack_misses(part, all_rows, width, depth, runs))
-                                               : cost;
-                         });
+    return cores_.forked(
+        rows, fork ? round_up(ceil_div(rows, team), width) : rows, fork, team,
+        [&](Index part, Index /*cores*/) {
+          const auto run = [&](Index cols, bool first) {
+            const NodeCost cost =
+                cores_.instructions(PackWork{{.rows = part, .cols = cols}, {.rows = width}});
+            return l1_is_cache_ ? cost : cores_.fed(cost, 2 * part * cols, first);
+          };
+          NodeCost cost = run(depth / runs, true);
+          if (depth % runs > 0) cost.add(run(depth / runs + 1, false), real(depth % runs));
+          if (runs > 1) cost.add(run(depth / runs, false), real(runs - 1 - depth % runs));
+          return l1_is_cache_ ? cores_.missing(cost, pack_misses(part, all_rows, width, depth, runs, cold)) : cost;
+        });
   }
 
-  NodeCost pack_misses(Index rows, Index all_rows, Index width, Index depth, Index runs) const {
+  Misses pack_misses(Index rows, Index all_rows, Index width, Index depth, Index runs, double cold) const {
     const Index pitch = width * bytes_;
     const Index stride = all_rows * bytes_;
     const Index strip = std::min(width, rows) * bytes_;
@@ -229,9 +250,8 @@ class NestCost {
     const double written_lost = l1_.evicted(l1_.load(panels * written_in_strip, runs * pitch),
                                             l1_.load(read_once / real(runs) * line_bytes_), 0);
     const double strips = panels * real(runs);
-    return cores_.misses(
-        read_once + std::max(strips * read_in_strip - read_once, 0.0) * read_lost,
-        written_once + std::max(strips * written_in_strip - written_once, 0.0) * written_lost);
+    return {read_once + std::max(strips * read_in_strip - read_once, 0.0) * read_lost,
+            cold * written_once + std::max(strips * written_in_strip - written_once, 0.0) * written_lost};
   }
 
   Cores cores_;
@@ -259,8 +279,8 @@ NodeCost passes_cost(const Machine& machine, const Dtype& dtype, Index entries, 
   const CacheReuse l1(machine.l1);
   const double lines = l1.lines_under(entries * dtype.bytes(), entries * dtype.bytes());
   const double load = l1.load(real(entries * dtype.bytes()));
-  return cores.misses(real(terms) * lines, lines * (1 + later * l1.evicted(load, load, 0)))
-      .add(pass, 1 + later);
+  return cores.missing(NodeCost{}.add(pass, 1 + later),
+                       {real(terms) * lines, lines * (1 + later * l1.evicted(load, load, 0))});
 }
 
 }  // namespace

@@ -12,8 +12,7 @@ template <class T>
 Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& product);
 
 /// The same, with no data.
-Counters time_alone(const Machine& machine, const Task& task, const Schedule& schedule);
-
-double energy_joules(const Machine& machine, const Counters& counters, double flops);
+Counters time_alone(const Machine& machine, const Task& task, const Schedule& schedule,
+                    Observations* observations = nullptr);
 
 }  // namespace weft::sim

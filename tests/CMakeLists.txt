@@ -47,7 +47,7 @@ add_scenario(portable_kernel any_team WEFT_KERNEL=portable)
 
 # Debian's NumPy belongs to Debian's Python, whatever else is on the PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(suite test_explanations test_npy test_planner test_reports test_validation test_workloads)
+foreach(suite test_explanations test_npy test_planner test_reports test_sweep test_tuning test_validation test_workloads)
   add_test(NAME cli.${suite} COMMAND ${WEFT_PYTHON} -B -m unittest ${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT WEFT=$<TARGET_FILE:weft_command>)

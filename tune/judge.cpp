@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "gemm/threads.hpp"
 #include "sim/simulate.hpp"
 #include "tune/children.hpp"
 
@@ -48,28 +47,38 @@ void judge(const Machine& machine, const Task& task, std::span<const Candidate> 
   }
 }
 
-void settle_close_call(const Machine& machine, const Task& task, Choice& choice) {
+void settle_close_call(const Machine& machine, const Task& task, Choice& choice, Index processes) {
   const double waiting = waiting_share(choice.front().estimate);
-  if (waiting < least_waiting) return;
-  const double reach = choice.front().estimate.cycles * (1 + std::min(waiting / 2, most_doubt));
+  if (waiting < least_waiting && !machine.local.is_cache()) return;
   Choice rivals;
   for (const Algorithm algorithm : algorithms) {
     Choice own;
     std::copy_if(choice.begin(), choice.end(), std::back_inserter(own), [&](const Candidate& one) {
       return one.plan.algorithm == algorithm && one.refusal.empty();
     });
-    if (own.empty()) continue;
-    const Candidate best = ranked(std::move(own)).front();
-    if (best.estimate.cycles > reach) continue;
-    if (messages_of(machine, best.estimate) > most_messages) return;
-    rivals.push_back(best);
+    if (!own.empty()) rivals.push_back(ranked(std::move(own)).front());
   }
-  if (rivals.size() < 2) return;
-  judge(machine, task, rivals, default_threads(), [&](std::size_t index, const sim::Counters& counters) {
-    std::find_if(choice.begin(), choice.end(), [&](const Candidate& one) {
-      return one.plan == rivals[index].plan;
-    })->simulated_cycles = counters.cycles;
-  });
+  std::erase_if(rivals,
+                [&](const Candidate& one) { return messages_of(machine, one.estimate) > most_messages; });
+  if (rivals.size() < 2 || messages_of(machine, choice.front().estimate) > most_messages) return;
+
+  // If the simulations turn out slower than was thought, more algorithms come within reach.
+  double best = choice.front().estimate.cycles;
+  for (const std::size_t fewest : {2, 1}) {
+    const double reach = best * (1 + std::min(waiting / 2, most_doubt));
+    const auto near = std::stable_partition(
+        rivals.begin(), rivals.end(), [&](const Candidate& one) { return one.estimate.cycles > reach; });
+    const std::span<const Candidate> round(near, rivals.end());
+    if (round.size() < fewest && !machine.local.is_cache()) break;
+    best = std::numeric_limits<double>::infinity();
+    judge(machine, task, round, processes, [&](std::size_t index, const sim::Counters& counters) {
+      std::find_if(choice.begin(), choice.end(), [&](const Candidate& one) {
+        return one.plan == round[index].plan;
+      })->simulated_cycles = counters.cycles;
+      best = std::min(best, real(counters.cycles));
+    });
+    rivals.erase(near, rivals.end());
+  }
   const auto fastest =
       std::min_element(choice.begin(), choice.end(), [](const Candidate& x, const Candidate& y) {
         return x.simulated_cycles && (!y.simulated_cycles || *x.simulated_cycles < *y.simulated_cycles);

@@ -16,8 +16,8 @@ void judge(
     const std::function<void(std::size_t, const sim::Counters&)>& judged,
     const std::function<bool()>& go_on = [] { return true; });
 
-/// The estimate does not follow messages that meet on a link, so where cores mostly wait it may rank close
-/// algorithms wrongly. If they are quick to simulate, this does so, and puts the fastest first.
-void settle_close_call(const Machine& machine, const Task& task, Choice& choice);
+/// The estimate does not follow messages that meet on a link, nor conflicts in a local cache, so there it may
+/// rank close algorithms wrongly. If they are quick to simulate, this does so, and puts the fastest first.
+void settle_close_call(const Machine& machine, const Task& task, Choice& choice, Index processes);
 
 }  // namespace weft::tune

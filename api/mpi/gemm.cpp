@@ -38,6 +38,8 @@ std::string fault_of(const Grid& grid, char name, const MatrixRef<const T>& matr
     return fmt::format("{}'s rows {}", name, fault);
   if (const std::string fault = fault_of(matrix.cols, grid.cols()); !fault.empty())
     return fmt::format("{}'s columns {}", name, fault);
+  if (matrix.home != nullptr && matrix.home != &grid.ranks())
+    return fmt::format("{} lies on another grid; make all three matrices on the one that is given", name);
   const auto [row, col, rows, cols] = matrix.window;
   if (std::min({row, col, rows, cols}) < 0 || rows > matrix.rows.size - row ||
       cols > matrix.cols.size - col) {
@@ -110,6 +112,9 @@ Grid::Grid(MPI_Comm communicator, int rows, int cols) {
       fits ? ""
            : fmt::format("{}x{} does not fit {} rank(s); rows x columns must equal that", rows, cols, size));
   if (!fault.empty()) throw InputError("weft::mpi::Grid: {}", fault);
+  const std::string sides = fmt::format("{}x{}", rows, cols);
+  if (!ranks_->first_text(ranks_->first_text(sides) == sides ? "" : sides).empty())
+    throw InputError("weft::mpi::Grid: {}", calls_differ);
   cols_ = cols > 0 ? cols : rows > 0 ? size / rows : static_cast<int>(squarest(size).cols);
   rows_ = size / cols_;
   row_ = static_cast<int>(ranks_->rank()) / cols_;

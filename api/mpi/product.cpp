@@ -112,8 +112,9 @@ std::uint64_t fingerprint(const GridShape& grid, const Call<T>& call) {
     for (const Index value : values)
       hash = (std::rotl(hash, 23) ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
   };
-  add({grid.rows, bytes_of<T>, parts_of<T>, call.alpha == T{0}, call.beta == T{0}, call.beta == T{1},
-       static_cast<Index>(call.options.algorithm), call.options.kc});
+  add({grid.rows, bytes_of<T>, parts_of<T>, static_cast<Index>(call.options.algorithm), call.options.kc});
+  for (const c64 scalar : {c64(call.alpha), c64(call.beta)})
+    add({std::bit_cast<Index>(scalar.real() + 0.0), std::bit_cast<Index>(scalar.imag() + 0.0)});
   for (const MatrixRef<const T>& matrix : {call.a, call.b, MatrixRef<const T>(call.c)}) {
     add({matrix.window.row, matrix.window.col, matrix.window.rows, matrix.window.cols, matrix.is_transposed,
          is_complex<T> && matrix.conjugated});

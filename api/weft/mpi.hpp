@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 namespace weft {
@@ -61,21 +62,27 @@ struct MatrixRef {
   Window window{0, 0, rows.size, cols.size};  ///< of the matrix as it is stored
   bool is_transposed = false;
   bool conjugated = false;
+  const Ranks* home = nullptr;  ///< of a `Matrix`: its grid's, so that a mix of grids is caught
 
-  MatrixRef transposed() const { return {data, leading, rows, cols, window, !is_transposed, conjugated}; }
+  MatrixRef transposed() const {
+    return {data, leading, rows, cols, window, !is_transposed, conjugated, home};
+  }
 
   /// The conjugate transpose.
-  MatrixRef adjoint() const { return {data, leading, rows, cols, window, !is_transposed, !conjugated}; }
+  MatrixRef adjoint() const { return {data, leading, rows, cols, window, !is_transposed, !conjugated, home}; }
 
   /// `height` × `width` entries of this view, from (`row`, `col`) on.
   MatrixRef block(std::int64_t row, std::int64_t col, std::int64_t height, std::int64_t width) const {
     if (is_transposed) return transposed().block(col, row, width, height).transposed();
-    return {data,  leading,   rows, cols, {window.row + row, window.col + col, height, width},
-            false, conjugated};
+    if (row < 0 || col < 0 || height > window.rows - row || width > window.cols - col)
+      throw std::invalid_argument(
+          "weft::mpi: a block reaches outside its matrix; mend its corner or its size");
+    return {data,  leading,    rows, cols, {window.row + row, window.col + col, height, width},
+            false, conjugated, home};
   }
 
   operator MatrixRef<const T>() const {
-    return {data, leading, rows, cols, window, is_transposed, conjugated};
+    return {data, leading, rows, cols, window, is_transposed, conjugated, home};
   }
 };
 
@@ -87,7 +94,8 @@ class Matrix {
       : Matrix(grid, Dealing{rows, block}, Dealing{cols, block}) {}
 
   Matrix(const Grid& grid, const Dealing& rows, const Dealing& cols)
-      : rows_(rows),
+      : grid_(grid),
+        rows_(rows),
         cols_(cols),
         own_rows_(grid.own_rows(rows)),
         own_cols_(grid.own_cols(cols)),
@@ -102,12 +110,23 @@ class Matrix {
     }
   }
 
-  MatrixRef<T> view() { return {share_.data(), static_cast<std::int64_t>(own_rows_.size()), rows_, cols_}; }
-  MatrixRef<const T> view() const {
-    return {share_.data(), static_cast<std::int64_t>(own_rows_.size()), rows_, cols_};
-  }
+  MatrixRef<T> view() { return view_of(share_.data()); }
+  MatrixRef<const T> view() const { return view_of(share_.data()); }
 
  private:
+  template <class U>
+  MatrixRef<U> view_of(U* data) const {
+    return {data,
+            static_cast<std::int64_t>(own_rows_.size()),
+            rows_,
+            cols_,
+            {0, 0, rows_.size, cols_.size},
+            false,
+            false,
+            &grid_.ranks()};
+  }
+
+  Grid grid_;
   Dealing rows_, cols_;
   std::vector<std::int64_t> own_rows_, own_cols_;
   std::vector<T> share_;

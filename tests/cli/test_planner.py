@@ -1,25 +1,16 @@
-import math
-import random
 import shlex
 
+import draws
 from command import ROOT, CommandTest
-
-
-def random_shapes(seed, count):
-    """From square to 1000:1."""
-    draw = random.Random(seed)
-    for _ in range(count):
-        ratio, volume = 10 ** draw.uniform(0, 3), 10 ** draw.uniform(6, 9)
-        sides = draw.sample([1, ratio, ratio ** draw.choice([0, 1, draw.random()])], 3)
-        yield "x".join(str(max(1, round(side * (volume / math.prod(sides)) ** (1 / 3)))) for side in sides)
 
 
 class Planner(CommandTest):
     def test_auto_is_within_5_percent_of_the_best_algorithm(self):
         chosen = set()
         for machine in ("redefine", "redefine-large", "wormhole"):
-            for shape in random_shapes(machine, 10):
-                line = f"sim {machine} --shape {shape} --timing-only"
+            draw = draws.generator(machine)
+            for _ in range(15):
+                line = f"sim {machine} --shape {draws.shape(draw)} --timing-only"
                 auto = self.report(line)
                 best = min(self.report(f"{line} --algorithm {name}")["cycles"] for name in ("a", "b", "c", "3d"))
                 self.assertLessEqual(auto["cycles"], 1.05 * best, line)
@@ -27,7 +18,7 @@ class Planner(CommandTest):
         self.assertEqual(chosen, {"a", "b", "c", "3d"})
 
     def test_each_algorithm_replays(self):
-        for options in ("--algorithm a", "--algorithm b --trans TT --place a=local,b=local", "--algorithm 3d", "--distribution uniform"):
+        for options in ("--algorithm a", "--algorithm b --trans TT --place a=local,b=local", "--algorithm 3d --plan panel=32", "--distribution uniform"):
             first = self.report(f"sim mixed --shape 130x90x200 {options}")
             again = self.report(shlex.join(shlex.split(first["replay"])[1:]))
             self.assertEqual((first["verified"], first["cycles"], first["checksum"]), (True, again["cycles"], again["checksum"]))

@@ -40,7 +40,7 @@ class Validation(CommandTest):
 
     def test_micro_kernel_against_redefines_rtl(self):
         def call_cycles(shape):
-            return self.report(f"sim redefine --set grid.rows=1 --set grid.cols=1 --shape {shape} --block mr=4,nr=4,kc=64")["micro_kernel_cycles"]
+            return self.report(f"sim redefine --set grid.rows=1 --set grid.cols=1 --shape {shape} --block mr=4,nr=4,kc=64,mc=32,nc=128 --plan order=n,forks=jr,tile_m=32,tile_n=128")["micro_kernel_cycles"]
 
         # A lone call finds its operands in L1, so it should take what the RTL's instructions do without their stalls.
         print(f"REDEFINE: {call_cycles('32x128x128'):.0f} cycles a call, and {call_cycles('4x4x64'):.0f} without misses")
@@ -54,7 +54,8 @@ class Validation(CommandTest):
             "redefine --set core.issue_width=8 --set core.fma_units=8 --set l1.bytes_per_cycle=2",
             "redefine --set core.issue_width=8 --set core.fma_units=8",
             "redefine --set core.issue_width=8",
-            "redefine --set local.kind=cache --set local.size=8KiB --set noc.link_bytes_per_cycle=1",
+            "redefine --set local.kind=cache --set local.size=8KiB --set noc.link_bytes_per_cycle=1 --block kc=64 --plan tile_m=16,tile_n=16",
+            "redefine --block mr=8,nr=8",
             "wormhole",
         )
         others = {"cache": "scratchpad", "scratchpad": "cache", "torus": "mesh", False: "true", True: "false"}
@@ -62,13 +63,12 @@ class Validation(CommandTest):
         lists = {"dram.positions": "3:3,2:2", "node.speeds": ",".join(["1", "2"] * 8)}
 
         def result(machine):
-            fixed = "--block kc=64 --plan tile_m=16,tile_n=16" if "local.kind=cache" in machine else ""  # or the plan would avoid every conflict
-            done = self.weft(f"sim {machine} --shape 150x150x300 --timing-only {fixed}")
+            done = self.weft(f"sim {machine} --shape 150x150x300 --timing-only")
             return [line for line in done.stdout.splitlines() if line.startswith(("cycles", "energy"))]
 
         unchanged = set(self.report("info redefine")["keys"]) - {"dram.size"}  # which only refuses
         for machine in machines:
-            before, keys = result(machine), self.report(f"info {machine}")["keys"]
+            before, keys = result(machine), self.report(f"info {machine.split(' --block')[0]}")["keys"]
             for key in sorted(unchanged):
                 value = keys[key]
                 changed = lists[key] if key in lists else others[value] if isinstance(value, (str, bool)) and value in others else 2 * value

@@ -106,8 +106,11 @@ TEST(MpiApi, OneRanksBadArgumentThrowsOnAll) {
   EXPECT_THROW(mpi::gemm(grid, 1.0, narrow, a.view(), 0.0, c.view()), std::invalid_argument);
   EXPECT_THROW(mpi::gemm(grid, 1.0, a.view().block(1, 0, 20, 20), a.view(), 0.0, c.view()),
                std::invalid_argument);
+  EXPECT_THROW(mpi::gemm(mpi::Grid(MPI_COMM_WORLD), 1.0, a.view(), a.view(), 0.0, c.view()),
+               std::invalid_argument);
   EXPECT_THROW(mpi::Grid(MPI_COMM_WORLD, 5, 1), std::invalid_argument);
   if (const Index k = is_last ? 7 : 8; world_size() > 1) {
+    EXPECT_THROW(mpi::gemm(grid, real(k), a.view(), a.view(), 0.0, c.view()), std::invalid_argument);
     EXPECT_THROW(
         mpi::gemm(grid, 1.0, a.view().block(0, 0, 20, k), a.view().block(0, 0, k, 20), 0.0, c.view()),
         std::invalid_argument);

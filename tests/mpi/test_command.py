@@ -55,6 +55,17 @@ class UnderMpirun(CommandTest):
             self.assertEqual(len(said), 1, err)
             self.assertIn(words, said[0])
 
+    def test_ranks_that_differ_are_refused(self):
+        job = self.start(1, f"run --shape 50x50x50 : -np 1 {WEFT} run --shape 50x50x50 --no-verify")
+        _, err = job.communicate(timeout=120)
+        self.assertEqual(job.returncode, 2)
+        self.assertIn("give all ranks the same", err)
+
+    def test_a_sweep_has_the_rows_of_one_process(self):
+        line = "sweep redefine --shape 64x64x64 --vary node.cores=1..4 --vary local.size=64,8KiB,1MiB --out"
+        self.assertEqual(self.on_ranks(2, f"{line} ranks.csv")["points"], self.report(f"{line} alone.csv")["points"])
+        self.assertEqual((self.folder / "ranks.csv").read_text(), (self.folder / "alone.csv").read_text())
+
     def test_a_killed_rank_ends_the_job(self):
         job = self.start(2, "run --shape 6000x6000x6000 --kernel portable")
         while len(ranks := [child for task in pathlib.Path(f"/proc/{job.pid}/task").iterdir() for child in (task / "children").read_text().split()]) < 2:

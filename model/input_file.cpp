@@ -1,11 +1,12 @@
-#include "cli/input_file.hpp"
+#include "model/input_file.hpp"
 
 #include <fstream>
+#include <sstream>
 #include <system_error>
 
 #include "model/error.hpp"
 
-namespace weft::cli {
+namespace weft {
 
 std::string read_small_file(const std::string& path, std::string_view kind) {
   constexpr std::size_t max_bytes = 1 << 20;
@@ -19,4 +20,15 @@ std::string read_small_file(const std::string& path, std::string_view kind) {
   return text;
 }
 
-}  // namespace weft::cli
+std::vector<std::string> lines_of(std::string_view text, const std::string& path) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  if (text.find('\0') != std::string::npos)
+    throw InputError("{}: not UTF-8 text; save it as CSV UTF-8", path);
+  std::istringstream stream{std::string(text)};
+  const char line_end = text.find('\n') == std::string::npos ? '\r' : '\n';
+  std::vector<std::string> lines;
+  for (std::string line; std::getline(stream, line, line_end);) lines.push_back(line);
+  return lines;
+}
+
+}  // namespace weft

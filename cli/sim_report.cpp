@@ -1,0 +1,116 @@
+#include "cli/sim_report.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/explanation.hpp"
+#include "model/plan_text.hpp"
+#include "model/text.hpp"
+#include "sim/bottleneck.hpp"
+
+namespace weft::cli {
+namespace {
+
+Json describe(const Traffic& traffic) {
+  return {{"l1", std::llround(traffic.l1)},
+          {"local", std::llround(traffic.local)},
+          {"noc", std::llround(traffic.noc)},
+          {"dram", std::llround(traffic.dram)}};
+}
+
+std::string replay_command(const Options& options, const Machine& machine, const Problem& problem,
+                           const Plan& plan) {
+  std::vector<std::string> words{"weft", "sim", options.machine.machine};
+  for (const std::string& setting : options.machine.settings) words.insert(words.end(), {"--set", setting});
+  for (const std::string& word : problem.arguments()) words.push_back(word);
+  if (plan.placement != Placement{}) words.insert(words.end(), {"--place", to_text(plan.placement)});
+  words.insert(words.end(), {"--algorithm", std::string(to_text(plan.algorithm)), "--block",
+                             to_text(plan.nest.block), "--plan", to_text(plan)});
+  if (machine.has_unequal_nodes())
+    words.insert(words.end(), {"--distribution", std::string(distribution_text(plan.weighted))});
+  if (options.timing_only) words.emplace_back("--timing-only");
+  return shell_command(words);
+}
+
+}  // namespace
+
+Json describe_planned(const Options& options, const Machine& machine, const Problem& problem,
+                      const Candidate& candidate) {
+  const Plan& plan = candidate.plan;
+  Json report = cli::describe(problem);
+  report.update(Json{{"machine", machine.name},
+                     {"algorithm", to_text(plan.algorithm)},
+                     {"grid", to_text(plan.grid)},
+                     {"layers", plan.layers},
+                     {"distribution", distribution_text(plan.weighted)},
+                     {"place", describe_plan(to_text(plan.placement))},
+                     {"block", cli::describe(plan.nest.block)},
+                     {"plan", describe_plan(to_text(plan))},
+                     {"estimated_cycles", std::llround(candidate.estimate.cycles)},
+                     {"replay", replay_command(options, machine, problem, plan)}});
+  if (const auto& balance = candidate.distribution->balance)
+    report["shares"] = cli::describe(*balance, machine);
+  return report;
+}
+
+Json describe_simulated(const Options& options, const Machine& machine, const Problem& problem,
+                        const Candidate& candidate, const sim::Counters& counters) {
+  const Dtype& dtype = problem.dtype();
+  const Shape work = problem.work();
+  const double cycles = real(counters.cycles);
+  const double gflops = cycles > 0 ? dtype.flops(work) / machine.seconds(cycles) / 1e9 : 0;
+  const auto busy = [&](Cycles busy_cycles) { return real(busy_cycles) / std::max(cycles, 1.0); };
+  const Traffic least = traffic_bounds(machine, dtype, work, candidate.plan.placement, problem.reads_c(),
+                                       loads_of(candidate.schedule(work)));
+  Json report = describe_planned(options, machine, problem, candidate);
+  report.update(Json{{"cycles", counters.cycles},
+                     {"simulated_seconds", machine.seconds(cycles)},
+                     {"flops", dtype.flops(work)},
+                     {"gflops", gflops},
+                     {"peak_gflops", machine.peak_gflops(dtype)},
+                     {"efficiency", gflops / machine.peak_gflops(dtype)},
+                     {"bottleneck", sim::name_bottleneck(machine, dtype, candidate.plan, work, counters)},
+                     {"breakdown", breakdown_of(counters.time, cycles * real(machine.cores()))},
+                     {"traffic", describe(counters.traffic)},
+                     {"traffic_bound", describe(least)},
+                     {"busiest",
+                      {{"link", busy(counters.busiest.link)},
+                       {"dram", busy(counters.busiest.dram_port)},
+                       {"dma", busy(counters.busiest.dma)}}},
+                     {"micro_kernel_cycles", counters.micro_kernel_cycles},
+                     {"energy_joules", energy_joules(machine, dtype.flops(work), cycles, counters.traffic)}});
+  add_outcome(report, {});
+  return report;
+}
+
+void print_planned(const Json& report, const Machine& machine) {
+  print_line("machine", machine_text(machine));
+  print_line("product", fmt::format("{}, from {}", product_text(report), settings_text(report["place"])));
+  print_line("plan", plan_text(report));
+  if (report.contains("shares")) print_line("shares", shares_text(report["shares"]));
+  print_line("blocking", settings_text(report["block"]));
+}
+
+void print_counted(const Json& report) {
+  const auto number = [&](const char* key) { return report[key].get<double>(); };
+  print_line("cycles",
+             fmt::format("{} ({:.4g} ms)", report["cycles"].get<Index>(), 1e3 * number("simulated_seconds")));
+  print_line("efficiency", fmt::format("{:.1f}% ({:.5g} of {:.5g} GFLOP/s)", 100 * number("efficiency"),
+                                       number("gflops"), number("peak_gflops")));
+  print_line("bottleneck", report["bottleneck"].get<std::string>());
+  print_line("energy", fmt::format("{:.4g} mJ", 1e3 * number("energy_joules")));
+  std::string_view label = "core time";
+  for (const auto& item : report["breakdown"].items()) {
+    const double share = item.value();
+    const std::string bar(static_cast<std::size_t>(std::lround(40 * share)), '#');
+    print_line(std::exchange(label, ""),
+               fmt::format("{:<16}{:5.1f}%{}{}", item.key(), 100 * share, bar.empty() ? "" : " ", bar));
+  }
+  label = "traffic";
+  for (const auto& item : report["traffic"].items()) {
+    print_line(std::exchange(label, ""),
+               fmt::format("{:<6}{:>16}   lower bound {:>10}", item.key(), format_bytes(item.value()),
+                           format_bytes(report["traffic_bound"][item.key()])));
+  }
+}
+
+}  // namespace weft::cli
