@@ -125,7 +125,7 @@ std::string comparison(const Json& report) {
     rows += fmt::format("<tr><th>{}<td>{}<td>{:.4g}<td>{}", name, plan["cycles"].dump(),
                         1e3 * plan["energy_joules"].get<double>(), settings_text(plan["block"]));
     if (plan.contains("why"))
-      reasons += fmt::format("<p>The {}: {}.</p>", name, plan["why"].get<std::string>());
+      reasons += fmt::format("<p>Beside the {}: {}.</p>", name, plan["why"].get<std::string>());
   }
   return "<table>" + rows + "</table>" + reasons;
 }

@@ -28,12 +28,6 @@ struct Overloaded : Cases... {
 template <class... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
-std::string size_text(Index bytes) {
-  std::size_t power = 0;
-  for (; bytes % 1024 == 0 && power + 1 < size_units.size(); ++power) bytes /= 1024;
-  return fmt::format("{} {}", bytes, size_units[power]);
-}
-
 /// "0:0, 3:1".
 std::vector<GridPosition> parse_positions(std::string_view text, std::string_view what) {
   std::vector<GridPosition> positions;
@@ -103,6 +97,12 @@ Index parse_size(std::string_view text, std::string_view what, double most) {
         format_bytes(most));
   }
   return static_cast<Index>(bytes);
+}
+
+std::string size_text(Index bytes) {
+  std::size_t power = 0;
+  for (; bytes % 1024 == 0 && power + 1 < size_units.size(); ++power) bytes /= 1024;
+  return fmt::format("{} {}", bytes, size_units[power]);
 }
 
 void MachineKey::set(std::string_view text, std::string_view source) const {

@@ -34,6 +34,9 @@ struct MachineKey {
 /// Reads "8 KiB". `what` names the input in the error.
 Index parse_size(std::string_view text, std::string_view what, double most);
 
+/// In the largest unit that leaves a whole number.
+std::string size_text(Index bytes);
+
 /// The keys, bound to `machine`'s fields.
 std::vector<MachineKey> keys_of(Machine& machine);
 

@@ -47,7 +47,7 @@ void apply_one(const std::string& typed, const std::string& value, Options& opti
   throw InputError("--vary: unknown key '{}'; did you mean '{}'?", typed, nearest(key, names));
 }
 
-/// "2..16", "2..16:2", "8KiB..1MiB:x2". A value with a unit becomes a number of bytes.
+/// "2..16", "2..16:2", "8KiB..1MiB:x2".
 std::vector<std::string> expand_range(const std::string& key, const std::string& text) {
   const std::size_t dots = text.find("..");
   const std::vector<std::string> rest = split(text.substr(dots + 2), ':');
@@ -70,9 +70,12 @@ std::vector<std::string> expand_range(const std::string& key, const std::string&
         key, text, SweepSpace::max_points);
   }
   std::vector<std::string> values;
-  for (Index index = 0; real(index) <= steps + 1e-9; ++index)
-    values.push_back(fmt::format(
-        "{:.13g}", multiplies ? first * std::pow(step, real(index)) : first + step * real(index)));
+  const bool has_unit = lower_case(text).find('b') != std::string::npos;
+  for (Index index = 0; real(index) <= steps + 1e-9; ++index) {
+    const double value = multiplies ? first * std::pow(step, real(index)) : first + step * real(index);
+    values.push_back(has_unit ? size_text(std::llround(value)) : fmt::format("{:.13g}", value));
+    std::erase(values.back(), ' ');
+  }
   return values;
 }
 

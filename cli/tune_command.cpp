@@ -62,9 +62,9 @@ std::string why_it_wins(const tune::Judged& best, const tune::Judged& other, con
     if (amount >= gross / 8) causes.push_back(fmt::format("{:.0f}% {}", 100 * amount / gross, name));
   }
   const std::string price =
-      -saved.back().second > total / 4 ? fmt::format(", and spends more {}", saved.back().first) : "";
-  return fmt::format("the winner saves {}: {}{}", of_energy ? "energy" : "time", fmt::join(causes, ", "),
-                     price);
+      -saved.back().second > total / 4 ? fmt::format("; it spends more {}", saved.back().first) : "";
+  return fmt::format("the {} that the winner saves is {}{}", of_energy ? "energy" : "time",
+                     fmt::join(causes, ", "), price);
 }
 
 class Tuning {

@@ -42,7 +42,8 @@ class Estimator {
     const Overheads overheads = prices_.overheads();
     const double busy = overheads.start_cycles + core_cycles_;
     result_.is_only_a_bound = busy > hopeless;
-    result_.score = result_.cycles = result_.is_only_a_bound ? busy : rehearse(schedule_, reads_c_, kinds, overheads);
+    result_.score = result_.cycles =
+        result_.is_only_a_bound ? busy : rehearse(schedule_, reads_c_, kinds, overheads);
     return std::move(result_);
   }
 

@@ -23,6 +23,7 @@ struct Estimate {
 };
 
 /// If the cores alone would take longer than `hopeless`, it stops there, and says so.
-Estimate estimate(const Schedule& schedule, bool reads_c, const Prices& prices, double hopeless = std::numeric_limits<double>::infinity());
+Estimate estimate(const Schedule& schedule, bool reads_c, const Prices& prices,
+                  double hopeless = std::numeric_limits<double>::infinity());
 
 }  // namespace weft

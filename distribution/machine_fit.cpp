@@ -90,8 +90,9 @@ Plan MachineFit::plan_of(const Draft& draft) const {
   const Index rows = analytical_rows(std::min(share_.k, kc), machine_.local, element_bytes_);
   const auto block = [&](Index extent, Index most, Index unit, bool forked) {
     // A loop that is asked to fork needs a trip for each core.
-    const Index limit =
-        std::min({most, rows, forked ? round_up(ceil_div(extent, machine_.cores_per_node), unit) : extent});
+    const Index limit = std::min(
+        {most, rows,
+         forked && most == max_extent ? round_up(ceil_div(extent, machine_.cores_per_node), unit) : extent});
     return draft.is_even || limit < most ? even_step(extent, limit, unit) : limit;
   };
   const std::optional<Forks> forks = request_.forks ? request_.forks : draft.forks;

@@ -33,8 +33,10 @@ Refinement::Point Refinement::visit(Draft draft, Aspect changed) {
   Estimate& cost = known->second.second;
   if (is_new) {
     const Task& task = question_.task;
-    const double hopeless = question_.objective == Objective::time ? best_point_.score * question_.margin : std::numeric_limits<double>::infinity();
-    known->second = {plan, estimate({*best_.distribution, plan, task.shape}, task.reads_c, prices_, hopeless)};
+    const double hopeless = question_.objective == Objective::time ? best_point_.score * question_.margin
+                                                                   : std::numeric_limits<double>::infinity();
+    known->second = {plan,
+                     estimate({*best_.distribution, plan, task.shape}, task.reads_c, prices_, hopeless)};
     Traffic all;
     all.add(cost.traffic, real(question_.machine.grid.nodes()));
     cost.score =
@@ -69,12 +71,12 @@ void Refinement::wander(Index plans, const std::function<bool()>& go_on) {
   std::minstd_rand random(static_cast<std::uint32_t>(visited_.size()));
   const Index enough = std::ssize(visited_) + plans;
   // A small space runs out of new plans.
-  for (int idle = 0; std::ssize(visited_) < enough && idle < 8 && go_on();) {
+  for (int idle = 0; std::ssize(visited_) < enough && idle < 40 && go_on();) {
     const std::size_t before = visited_.size();
     Point point = best_point_;
     for (int changes = 0, tries = 0; changes < 4 && tries < 40; ++tries) {
       const Aspect aspect = aspects[random() % aspects.size()];
-      const std::vector<Draft> drafts = alternatives(fit_, point.draft, aspect, random() % 4 == 0);
+      const std::vector<Draft> drafts = alternatives(fit_, point.draft, aspect, random() % 3 == 0);
       const Point other = drafts.empty() ? point : visit(drafts[random() % drafts.size()], aspect);
       if (std::isinf(other.score) || other.score == point.score) continue;
       point = other;
@@ -87,7 +89,8 @@ void Refinement::wander(Index plans, const std::function<bool()>& go_on) {
 }
 
 void Refinement::add_visited(Choice& all) const {
-  for (const auto& [numbers, costed] : visited_) if (!costed.second.is_only_a_bound) all.push_back({costed.first, best_.distribution, costed.second});
+  for (const auto& [numbers, costed] : visited_)
+    if (!costed.second.is_only_a_bound) all.push_back({costed.first, best_.distribution, costed.second});
 }
 
 }  // namespace weft

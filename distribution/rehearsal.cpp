@@ -42,13 +42,15 @@ class Clocks {
     compute(price.core);
     if (price.engine == 0) return {};
     Times begins{};
-    for (Index actor = 0; actor < actors_; ++actor) begins[leaders[actor]] = std::max({begins[leaders[actor]], cores_[actor], engines_[actor]});
+    for (Index actor = 0; actor < actors_; ++actor)
+      begins[leaders[actor]] = std::max({begins[leaders[actor]], cores_[actor], engines_[actor]});
     const auto earliest = static_cast<Cycles>(*std::min_element(cores_.begin(), cores_.begin() + actors_));
     const auto occupancy = static_cast<Cycles>(price.port / real(actors_));
     for (Index actor = 0; actor < actors_; ++actor) {
       const double begin = begins[leaders[actor]];
       const auto at = static_cast<Cycles>(begin);
-      const double served = occupancy > 0 ? real(port_.pass({earliest, at, at}, occupancy, 0).tail) + price.latency : 0;
+      const double served =
+          occupancy > 0 ? real(port_.pass({earliest, at, at}, occupancy, 0).tail) + price.latency : 0;
       engines_[actor] = std::max(begin + price.engine, served);
     }
     port_busy_ += price.port;
@@ -90,7 +92,9 @@ Trips few_trips(const Schedule& schedule) {
   for (const Dimension axis : schedule.order()) {
     if (trips[axis] == 1) continue;
     trips[axis] = std::min(trips[axis], is_seen_ahead ? 4 + 2 * lookahead : 3);
-    const bool one_stays = std::any_of(roles.begin(), roles.end(), [&](Role role) { return schedule.stay(role) > 1 && schedule.slots(role) > 1; });
+    const bool one_stays = std::any_of(roles.begin(), roles.end(), [&](Role role) {
+      return schedule.stay(role) > 1 && schedule.slots(role) > 1;
+    });
     is_seen_ahead = std::exchange(is_innermost, false) && (one_stays || trips[axis] <= lookahead + 1);
   }
   return trips;
@@ -105,7 +109,8 @@ class Rehearsal {
         prices_(prices),
         clocks_(overheads),
         loops_(stationary(schedule.plan().algorithm), few_trips(schedule), schedule.plan().lookahead) {
-    for (const Role role : roles) flows_[role] = {loops_.stay(role), loops_.slots(role), clocks_.leaders_of(group_of(role))};
+    for (const Role role : roles)
+      flows_[role] = {loops_.stay(role), loops_.slots(role), clocks_.leaders_of(group_of(role))};
   }
 
   double run() {

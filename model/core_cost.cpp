@@ -71,11 +71,13 @@ CoreCost engine_step(const Shape& tile, Index spilled, const Machine& machine, c
   return step;
 }
 
-/// A step loads a vector for each of its rows' vectors and a scalar for each column: halve whichever are more.
+/// A step loads a vector for each of its rows' vectors and a scalar for each column: halve whichever are
+/// more.
 CoreCost in_halves(const TileWork& work, const Machine& machine, const Dtype& dtype) {
   const Index lanes = std::max<Index>(machine.core.vector_bytes / dtype.bytes(), 1);
   const Index vectors = ceil_div(work.shape.m, lanes);
-  const Dimension cut = work.shape.n == 1 || (vectors > 1 && 3 * vectors > 2 * work.shape.n) ? m_axis : n_axis;
+  const Dimension cut =
+      work.shape.n == 1 || (vectors > 1 && 3 * vectors > 2 * work.shape.n) ? m_axis : n_axis;
   TileWork first = work;
   TileWork second = work;
   first.shape[cut] = cut == m_axis && vectors > 1 ? vectors / 2 * lanes : work.shape[cut] / 2;

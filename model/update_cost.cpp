@@ -62,7 +62,8 @@ class Cores {
   /// With a cache for L1, the core stalls for each miss, and for the transfer of each line that it dirtied.
   NodeCost missing(NodeCost work, const Misses& lines) const {
     work.local_bytes = (lines.read + 2 * lines.written) * real(machine_.l1.line_bytes);
-    work.cycles += (lines.read + lines.written) * real(machine_.local.latency_cycles) + work.local_bytes / machine_.local.bytes_per_cycle;
+    work.cycles += (lines.read + lines.written) * real(machine_.local.latency_cycles) +
+                   work.local_bytes / machine_.local.bytes_per_cycle;
     return work;
   }
 
@@ -119,7 +120,9 @@ class NestCost {
   Cold cold_shares(const Shape& block, Index cores) const {
     const bool forks_inside = plan_.forks.jr || plan_.forks.ir;
     if (!l1_is_cache_ || (cores > 1 && plan_.forks.any() && (forks_inside || block.m > block_.mr))) return {};
-    const auto load = [&](Index rows, Index side) { return l1_.load(real(round_up(rows, panel_width(side, rows)) * block.k * bytes_)); };
+    const auto load = [&](Index rows, Index side) {
+      return l1_.load(real(round_up(rows, panel_width(side, rows)) * block.k * bytes_));
+    };
     const double a = load(block.m, block_.mr);
     const double b = load(block.n, block_.nr);
     const double c = l1_.load(real(block.m * block.n * bytes_));
@@ -136,16 +139,20 @@ class NestCost {
             const double first = forks_here ? 1 / real(ceil_div(run, block_.mc)) : 0;  // a worker starts cold
             cold.b += first * (1 - cold.b);
             // Between two packings of A comes the whole of B.
-            return pack(rows, shape_.m, block_.mr, depth, pieces_.a, cores, std::max(cold.a, cold.b)).add(macro_kernel({rows, cols, depth}, reads_c, cores, cold));
+            return pack(rows, shape_.m, block_.mr, depth, pieces_.a, cores, std::max(cold.a, cold.b))
+                .add(macro_kernel({rows, cols, depth}, reads_c, cores, cold));
           });
         }));
   }
 
   NodeCost macro_kernel(const Shape& block, bool reads_c, Index team, const Cold& cold) const {
     return cores_.forked(block.n, block_.nr, plan_.forks.jr, team, [&](Index run, Index cores) {
-      if (!plan_.forks.ir || cores == 1 || block.m <= block_.mr) return tiles({block.m, run, block.k}, reads_c, cold);
+      if (!plan_.forks.ir || cores == 1 || block.m <= block_.mr)
+        return tiles({block.m, run, block.k}, reads_c, cold);
       return repeated(run, block_.nr, [&](Index cols) {
-        return cores_.forked(block.m, block_.mr, true, cores, [&](Index rows, Index /*cores*/) { return tiles({rows, cols, block.k}, reads_c, cold); });
+        return cores_.forked(block.m, block_.mr, true, cores, [&](Index rows, Index /*cores*/) {
+          return tiles({rows, cols, block.k}, reads_c, cold);
+        });
       });
     });
   }
@@ -209,12 +216,14 @@ class NestCost {
 
     const double a_lost = l1_.evicted(load(down * a_panel), load(2 * b_panel), load(c_sweep));
     const double b_lost = l1_.evicted(load(b_panel), load(a_panel), load(c_tile));
-    return {down * a_panel * (cold.a + (along - 1) * a_lost) + along * b_panel * (cold.b + (down - 1) * b_lost),
-            c_lines + std::max(down * along * c_tile - c_lines, 0.0) * c_lost};
+    return {
+        down * a_panel * (cold.a + (along - 1) * a_lost) + along * b_panel * (cold.b + (down - 1) * b_lost),
+        c_lines + std::max(down * along * c_tile - c_lines, 0.0) * c_lost};
   }
 
   /// `rows` of a panel that has `all_rows`. Each piece is packed by a call of its own.
-  NodeCost pack(Index rows, Index all_rows, Index tile_side, Index depth, Index pieces, Index team, double cold) const {
+  NodeCost pack(Index rows, Index all_rows, Index tile_side, Index depth, Index pieces, Index team,
+                double cold) const {
     const Index width = panel_width(tile_side, rows);
     const Index runs = std::min(pieces, depth);
     const bool fork = plan_.forks.any();
@@ -229,7 +238,8 @@ class NestCost {
           NodeCost cost = run(depth / runs, true);
           if (depth % runs > 0) cost.add(run(depth / runs + 1, false), real(depth % runs));
           if (runs > 1) cost.add(run(depth / runs, false), real(runs - 1 - depth % runs));
-          return l1_is_cache_ ? cores_.missing(cost, pack_misses(part, all_rows, width, depth, runs, cold)) : cost;
+          return l1_is_cache_ ? cores_.missing(cost, pack_misses(part, all_rows, width, depth, runs, cold))
+                              : cost;
         });
   }
 

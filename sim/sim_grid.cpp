@@ -88,7 +88,9 @@ Cost SimGrid::cost_of(const SumWork& work) {
   session_.meter.receive({0, work.entries * session_.dtype.bytes()});
   session_.meter.receive({inbox, work.terms * work.entries * session_.dtype.bytes()});
   session_.meter.cost() = {};
-  const Cost cost = node().measure([&](TimedNode team) { team.loop(work.entries, ceil_div(work.entries, team.cores()), true, add_terms); });
+  const Cost cost = node().measure([&](TimedNode team) {
+    team.loop(work.entries, ceil_div(work.entries, team.cores()), true, add_terms);
+  });
   return session_.sums.emplace_back(work, cost).second;
 }
 

@@ -57,13 +57,15 @@ Probe tile_steps(const Kernel<float>& kernel, const TileShape& tile, Index bytes
   const Index elements = panel * panels + tile.nr * (depth + tile.mr);
   const auto memory = std::make_shared<const Pages>(elements * bytes_of<float>);
   // A CPU draws less power, and may clock higher, on constant values.
-  for (Index index = 0; index < elements; ++index) memory->as<float>()[index] = static_cast<float>(index * 7919 % 2001 - 1000) / 1001;
+  for (Index index = 0; index < elements; ++index)
+    memory->as<float>()[index] = static_cast<float>(index * 7919 % 2001 - 1000) / 1001;
   return [=, run = kernel.broadcast.function(tile.mr, tile.nr), next = Index{0}]() mutable {
     constexpr int calls = 64;
     const TileArgs<float> args{depth, tile.mr, 1, tile.nr, 1, tile.mr, 1, 0, false, false, nullptr};
     auto* const a = memory->as<float>();
     float* const c = a + panel * panels;
-    for (int call = 0; call < calls; ++call, next = next + 1 == panels ? 0 : next + 1) run(args, a + next * panel, c + tile.mr * tile.nr, c, tile.mr, tile.nr);
+    for (int call = 0; call < calls; ++call, next = next + 1 == panels ? 0 : next + 1)
+      run(args, a + next * panel, c + tile.mr * tile.nr, c, tile.mr, tile.nr);
     return real(calls * depth);
   };
 }
@@ -77,11 +79,15 @@ Machine measure_host() {
   const Index accumulators = best.mr / kernel.lanes * best.nr;
   const auto [integer_clock, full_steps, chained_steps, l2_steps, last_steps, memory_steps] =
       rates_of<6>({count_cycles, tile_steps(kernel, best, 0), tile_steps(kernel, {kernel.lanes, 1}, 0),
-                   tile_steps(kernel, {best.mr, 1}, caches.l2.bytes / 2), tile_steps(kernel, {best.mr, 1}, caches.last.bytes / 2), tile_steps(kernel, {best.mr, 1}, std::min<Index>(4 * caches.last.bytes, 512 << 20))});
+                   tile_steps(kernel, {best.mr, 1}, caches.l2.bytes / 2),
+                   tile_steps(kernel, {best.mr, 1}, caches.last.bytes / 2),
+                   tile_steps(kernel, {best.mr, 1}, std::min<Index>(4 * caches.last.bytes, 512 << 20))});
   const double fmas = full_steps * real(accumulators);
   const Index units = std::max<Index>(std::llround(fmas / integer_clock), 1);
   const double clock = fmas / real(units);  // under vector work
-  const auto bytes_per_cycle = [&](double steps) { return std::round(100 * steps * real(best.mr * bytes_of<float>) / clock) / 100; };
+  const auto bytes_per_cycle = [&](double steps) {
+    return std::round(100 * steps * real(best.mr * bytes_of<float>) / clock) / 100;
+  };
   const Index vector_bytes = kernel.lanes * bytes_of<float>;
 
   Machine machine;
@@ -90,38 +96,37 @@ Machine measure_host() {
   machine.cores_per_node = 1;
   machine.core = {.vector_bytes = vector_bytes,
                   .fma_units = units,
-                  .fma_latency_cycles = std::clamp<Index>(
-                      std::llround(integer_clock / chained_steps), 1, 64),
+                  .fma_latency_cycles = std::clamp<Index>(std::llround(integer_clock / chained_steps), 1, 64),
                   .issue_width = 4,
                   .load_ports = 2,
-                  .registers = accumulators > 16 ? 32 : 16, .splits_tiles = true};
+                  .registers = accumulators > 16 ? 32 : 16,
+                  .splits_tiles = true};
   machine.orchestrator = {.launch_cycles = 1500, .join_cycles = 1500};
-  // Prefetching hides the host's L1 and the latencies, so l1 stands for L2, and local for all that is behind it.
-  // The loops read their operands where they lie, so nothing limits the transfers into that.
+  // Prefetching hides the host's L1 and the latencies, so l1 stands for L2, and local for all that is behind
+  // it. The loops read their operands where they lie, so nothing limits the transfers into that.
   machine.l1 = {caches.l2, MemoryKind::cache, 5, bytes_per_cycle(l2_steps)};
-  machine.local = {{Index{64} << 30, caches.last.ways, caches.last.line_bytes}, MemoryKind::scratchpad, 1, bytes_per_cycle(last_steps)};
+  machine.local = {{Index{64} << 30, caches.last.ways, caches.last.line_bytes},
+                   MemoryKind::scratchpad,
+                   1,
+                   bytes_per_cycle(last_steps)};
   machine.dma = {1, 1, unlimited};
   machine.noc = {Topology::mesh, unlimited, 1, 1 << 20, 1, 1, false};
-  machine.dram = {Index{1} << 40,
-                  1,
-                  300,
-                  bytes_per_cycle(memory_steps),
-                  {}};
+  machine.dram = {Index{1} << 40, 1, 300, bytes_per_cycle(memory_steps), {}};
   machine.energy = {2, 1, 6, 2, 160, 1000};
   return machine;
 }
 
 std::span<const std::string_view> measured_keys() {
-  static constexpr std::array<std::string_view, 6> keys{"clock_mhz", "core.fma_units",
-                                                        "core.fma_latency_cycles", "l1.bytes_per_cycle", "local.bytes_per_cycle",
-                                                        "dram.bytes_per_cycle"};
+  static constexpr std::array<std::string_view, 6> keys{
+      "clock_mhz",          "core.fma_units",        "core.fma_latency_cycles",
+      "l1.bytes_per_cycle", "local.bytes_per_cycle", "dram.bytes_per_cycle"};
   return keys;
 }
 
 std::span<const std::string_view> reported_keys() {
-  static constexpr std::array<std::string_view, 8> keys{"core.vector_bytes", "core.registers", "core.splits_tiles", "l1.size",
-                                                        "l1.ways",           "l1.line_bytes",  "local.ways",
-                                                        "local.line_bytes"};
+  static constexpr std::array<std::string_view, 8> keys{
+      "core.vector_bytes", "core.registers", "core.splits_tiles", "l1.size",
+      "l1.ways",           "l1.line_bytes",  "local.ways",        "local.line_bytes"};
   return keys;
 }
 

@@ -12,7 +12,7 @@ namespace {
 constexpr Index plans_to_cost = 12'000;
 constexpr std::size_t plans_to_weigh = 3000;  // the model's best
 constexpr Index most_simulations = 20;
-constexpr Index plans_for_each_simulation = 24;  // so that a small space gets fewer
+constexpr Index plans_for_each_simulation = 30;  // so that a small space gets fewer
 constexpr Index batch = 4;
 constexpr double model_error = 0.02;  // about, in the logarithm of a plan's score
 
@@ -43,7 +43,7 @@ double size_of_space(const Machine& machine, const Shape& share, const PlanReque
   for (const Dimension axis : dimensions)
     choose(request.step(axis).has_value(), share[axis] / (axis == k_axis ? request.kc.value_or(4) : 4));
   choose(request.order.has_value(), 2);
-  choose(request.forks.has_value() || machine.cores_per_node == 1, 16);
+  choose(request.forks.has_value() || machine.cores_per_node == 1, 8);
   choose(request.lookahead.has_value(), 3);
   return plans;
 }

@@ -12,7 +12,7 @@ class Explanations(CommandTest):
             ("--set dram.bytes_per_cycle=0.1", "DRAM bandwidth"),
             ("--set noc.link_bytes_per_cycle=0.05", "network's bandwidth"),
             ("--set grid.rows=1 --set grid.cols=1 --set noc.link_bytes_per_cycle=0.01", "network's bandwidth"),
-            ("--set l1.latency_cycles=5000", "L1 latency"),
+            ("--set l1.latency_cycles=5000 --block mr=4,nr=4,kc=128", "L1 latency"),
             ("--set dma.bytes_per_cycle=0.02", "DMA engines"),
             ("--set dram.latency_cycles=900000", "latency"),
             ("--set local.latency_cycles=200", "local memory"),

@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import pathlib
 import re
 import shlex
 import signal
@@ -59,7 +60,7 @@ class Tuning(CommandTest):
         self.assertEqual((again["cycles"], tuned["block"]["nr"], tuned["block"]["mc"]), (tuned["cycles"], 4, 24))
         self.assertLessEqual(tuned["cycles"], tuned["default_cycles"])
         self.assertEqual(tuned["baseline"]["block"], {"mr": 4, "nr": 4, "kc": 40, "mc": 130, "nc": 16})
-        self.assertIn("saves time", tuned["baseline"]["why"])
+        self.assertIn("time that the winner saves", tuned["baseline"]["why"])
         page = (self.folder / "t.html").read_text()
         self.assertLessEqual({"Tuning", "Landscape", "Roofline"}, set(re.findall("<h2>(.*?)</h2>", page)))
         self.assertNotRegex(page, r"\bnan\b|\binf\b")
@@ -77,7 +78,7 @@ class Tuning(CommandTest):
 
     def test_ctrl_c_gives_the_best_so_far(self):
         tuner = subprocess.Popen([WEFT, *"tune redefine --shape 1024x1024x1024 --budget 9000 --json".split()], stdout=subprocess.PIPE, start_new_session=True)
-        while not int(re.search(r"SigCgt:\s*(\w+)", open(f"/proc/{tuner.pid}/status").read())[1], 16) & 2:
+        while not int(re.search(r"SigCgt:\s*(\w+)", pathlib.Path(f"/proc/{tuner.pid}/status").read_text())[1], 16) & 2:
             time.sleep(0.01)
         time.sleep(1)
         os.killpg(tuner.pid, signal.SIGINT)
