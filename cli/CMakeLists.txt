@@ -11,7 +11,7 @@ target_compile_definitions(weft_cli PRIVATE WEFT_MACHINES_FROM_BIN="${machines_f
 set_source_files_properties(verify.cpp PROPERTIES COMPILE_OPTIONS "-fopenmp-simd;-fno-trapping-math")
 
 add_executable(weft_command
-  info_command.cpp landscape.cpp main.cpp noc_command.cpp run_command.cpp sim_command.cpp sim_report.cpp
+  info_command.cpp landscape.cpp main.cpp noc_command.cpp options.cpp run_command.cpp sim_command.cpp sim_report.cpp
   sweep_command.cpp sweep_file.cpp sweep_report.cpp sweep_space.cpp time_limit.cpp tune_command.cpp
   tune_host_command.cpp workload.cpp)
 target_link_libraries(weft_command PRIVATE weft_cli CLI11::CLI11)

@@ -29,6 +29,9 @@ struct Options {
 
   PlanRequest plan_request() const;
   Objective parsed_objective() const;
+
+  /// Throws InputError if one cannot be written, or if a report would replace an input or stored results.
+  void check_outputs() const;
 };
 
 int sim_command(const Options& options);

@@ -97,7 +97,7 @@ std::string toml_text(Machine machine, bool is_host) {
       text += fmt::format("\n[{}]\n", table = key.name.substr(0, dot));
     const Json value = std::holds_alternative<MachineKey::Size>(key.field) ? Json(key.text()) : value_of(key);
     const std::string line = fmt::format("{} = {}", key.name.substr(dot + 1), value.dump());
-    text += is_host ? fmt::format("{:<32}# {}\n", line, source_of(key.name)) : line + "\n";
+    text += is_host ? fmt::format("{:<31} # {}\n", line, source_of(key.name)) : line + "\n";
   }
   return text;
 }

@@ -120,7 +120,7 @@ std::string comparison(const Json& report) {
   std::string rows = "<tr><th>plan<th>cycles<th>mJ<th>blocking";
   std::string reasons;
   for (const std::string name : {"winner", "default", "baseline"}) {
-    if (name != "winner" && !report.contains(name)) continue;
+    if (name != "winner" && report[name].is_null()) continue;
     const Json& plan = name == "winner" ? report : report[name];
     rows += fmt::format("<tr><th>{}<td>{}<td>{:.4g}<td>{}", name, plan["cycles"].dump(),
                         1e3 * plan["energy_joules"].get<double>(), settings_text(plan["block"]));

@@ -7,7 +7,6 @@
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 #include "model/error.hpp"
-#include "model/plan_text.hpp"
 #include "model/text.hpp"
 
 #ifdef WEFT_HAS_MPI
@@ -15,18 +14,6 @@
 #endif
 
 namespace weft::cli {
-
-PlanRequest Options::plan_request() const {
-  PlanRequest request = parse_plan_request(block, plan);
-  if (!algorithm.empty()) request.algorithm = parse_algorithm(algorithm);
-  if (!distribution.empty()) request.weighted = parse_weighted(distribution);
-  request.placement = parse_placement(place);
-  return request;
-}
-
-Objective Options::parsed_objective() const {
-  return objective.empty() ? Objective::time : parse_objective(objective);
-}
 
 namespace {
 
@@ -65,10 +52,10 @@ void add_product(CLI::App& command, Options& options) {
   add_text(command, "--block", options.block, "KEY=N,...", "Any of mr, nr, kc, mc, nc")->join(',');
   add_text(command, "--algorithm", options.algorithm, "NAME",
            "auto (the default); c, a or b, for the operand that stays; or 3d");
-  add_text(command, "--plan", options.plan, "KEY=VALUE,...",
-           "Any of order, forks, grid, layers, panel, lookahead, tile_m, tile_n, collective, pack, form, "
-           "transposed, "
-           "split, buffered, edge")
+  add_text(
+      command, "--plan", options.plan, "KEY=VALUE,...",
+      "Any of order and forks; on a grid, of grid, layers, panel, lookahead, tile_m, tile_n and collective; "
+      "on one native node, of pack, form, transposed, split, buffered and edge")
       ->join(',');
 }
 

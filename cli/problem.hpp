@@ -39,7 +39,9 @@ class Problem {
             visit(dtype_, [&]<class T>(T) { return narrowed<T>(alpha_) == T{0}; }) ? 0 : shape_.k};
   }
   bool reads_c() const { return beta_ != c64{}; }
-  Task task() const { return {dtype_, shape_, reads_c(), trans_[0] != 'n', trans_[1] != 'n'}; }
+  Task task() const {
+    return {dtype_, shape_, reads_c(), trans_[0] != 'n', trans_[1] != 'n', beta_ == c64{1}};
+  }
 
   /// The same, with the work that is really done.
   Task timed_task() const {

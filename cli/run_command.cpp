@@ -146,21 +146,21 @@ Prepared prepare(const Options& options, Problem& problem, const Job& job) {
 
 Json run_product(const Options& options, const Job& job) {
   std::optional<Problem> problem;
-  Prepared prepared;
+  std::optional<Prepared> prepared;
   job.together([&] { prepared = prepare(options, problem.emplace(options.problem, job), job); });
   job.require_same(dump(describe(*problem)));
   job.together([&] { problem->load(); });
   std::optional<ProgressBar> bar(std::in_place, "multiplying",
                                  job.size() > 1 ? 0 : problem->work().multiply_adds());
-  const Timing timing = time_runs([&] { prepared.multiply(bar->counter()); }, *problem, job);
+  const Timing timing = time_runs([&] { prepared->multiply(bar->counter()); }, *problem, job);
   bar.reset();
 
   Json report = describe(*problem);
   report.update(Json{{"seconds", timing.best_seconds},
                      {"runs", timing.runs},
                      {"gflops", problem->dtype().flops(problem->work()) / timing.best_seconds / 1e9}});
-  report.update(prepared.report);
-  add_outcome(report, problem->finish(prepared.summation_depth));
+  report.update(prepared->report);
+  add_outcome(report, problem->finish(prepared->summation_depth));
   return report;
 }
 

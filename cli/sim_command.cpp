@@ -28,7 +28,7 @@ class Simulation {
     if (options.timing_only && !options.problem.out.empty()) {
       throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
     }
-    OutputFile::check_all({options.problem.out, options.report, options.trace});
+    options.check_outputs();
     if (!options.timing_only) problem_.check_loadable(data_bytes());
   }
 

@@ -9,6 +9,7 @@
 #include "cli/sweep_report.hpp"
 #include "cli/sweep_space.hpp"
 #include "cli/workload.hpp"
+#include "distribution/outlines.hpp"
 #include "gemm/threads.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
@@ -28,7 +29,7 @@ class Sweep {
         objective_(options.parsed_objective()) {
     if (!options.objective.empty() && !options.tune)
       throw InputError("--objective steers --tune; add that, or leave it out");
-    options.plan_request();
+    check_grid_request(options.plan_request(), 0);
     options_.timing_only = true;
     options_.report.clear();
     if (options.workload.empty()) problems_.emplace_back(options.problem);
@@ -50,11 +51,8 @@ class Sweep {
     for (const MachineKey& key : keys_of(machine)) {
       if (key.text() != "none" && key.text() != "false") text += fmt::format("{}={};", key.name, key.text());
     }
-    for (const Problem& problem : problems_) {
-      const Task task = problem.timed_task();
-      text += fmt::format("{} {} {} {} {};", to_text(task.shape), task.dtype.name, task.reads_c,
-                          task.a_is_transposed, task.b_is_transposed);
-    }
+    for (const Problem& problem : problems_)
+      text += fmt::format("{} {};", to_text(problem.shape()), fmt::join(problem.arguments(), " "));
     return text + fmt::format("{};{};{};{};{};{}", options_.block, options_.plan, options_.algorithm,
                               options_.distribution, options_.place,
                               options_.tune ? to_text(objective_) : "");
@@ -153,8 +151,8 @@ int sweep_command(const Options& options, const Job& job) {
   job.together([&] {
     const SweepSpace& space = sweep.emplace(options).space();
     if (job.rank() > 0) return;
-    OutputFile::check_all({options.results, options.report});
-    file.emplace(options.results, space.keys(), space.points(), sweep->identity());
+    options.check_outputs();
+    file.emplace(options.results, space, sweep->identity());
     for (Index point = 0; point < space.points(); ++point) wanted += file->rows().contains(point) ? '0' : '1';
   });
   job.require_same(sweep->identity());

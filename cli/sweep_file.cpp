@@ -26,21 +26,21 @@ std::string id_of(std::string_view identity) {
 
 }  // namespace
 
-SweepFile::SweepFile(std::string path, const Row& keys, Index points, std::string_view identity)
-    : path_(std::move(path)), header_(keys), points_(points), id_(id_of(identity)) {
+SweepFile::SweepFile(std::string path, const SweepSpace& space, std::string_view identity)
+    : path_(std::move(path)), space_(space), header_(space.keys()), id_(id_of(identity)) {
   header_.insert(header_.end(), result_columns.begin(), result_columns.end());
   header_.insert(header_.end(), {"point", "weft", "sweep"});
   OutputFile::check_all({path_});
   hold();
   std::fseek(file_.get(), 0, SEEK_END);
   const Index size = std::ftell(file_.get());
-  if (size > (points + 1) * most_bytes_a_row) refuse(path_, "it is far too large to be this sweep's");
+  if (size > (space.points() + 1) * most_bytes_a_row) refuse(path_, "it is far too large to be this sweep's");
   std::string text(static_cast<std::size_t>(size), '\0');
   std::rewind(file_.get());
   text.resize(std::fread(text.data(), 1, text.size(), file_.get()));
   read(text);
   const auto is_foreign = [&](const auto& row) { return row.second[header_.size() - 2] != WEFT_VERSION; };
-  if (std::ssize(rows_) < points && std::any_of(rows_.begin(), rows_.end(), is_foreign))
+  if (std::ssize(rows_) < space.points() && std::any_of(rows_.begin(), rows_.end(), is_foreign))
     refuse(path_, "another release of weft began it, and this one's rows might not compare");
   if (text != whole_text()) finish();
 }
@@ -71,19 +71,21 @@ void SweepFile::read(const std::string& text) {
     if (is_blank(cells)) continue;
     if (separator) {
       const bool cut_short = number + 1 == lines.size() && !text.ends_with('\n') &&
-                             (cells.size() < header_.size() || cells.back().size() < id_.size());
+                             (cells.size() < header_.size() || cells[header_.size() - 1].size() < id_.size());
       if (!cut_short) read_row(cells, where);
       continue;
     }
     for (const char tried : csv_separators) {
-      if (cells_of(lower_case(lines[number]), tried) == cells_of(lower_case(csv_line(header_)), ','))
-        separator = tried;
+      Row names = cells_of(lower_case(lines[number]), tried);
+      if (names.back().empty()) names.pop_back();
+      if (names == cells_of(lower_case(csv_line(header_)), ',')) separator = tried;
     }
     if (!separator) refuse(where, "it does not start with this sweep's columns");
   }
 }
 
 void SweepFile::read_row(Row cells, const std::string& where) {
+  if (cells.size() == header_.size() + 1 && cells.back().empty()) cells.pop_back();
   if (cells.size() != header_.size())
     refuse(where, fmt::format("{} cells stand under {} headings", cells.size(), header_.size()));
   if (lower_case(cells.back()) != id_) {
@@ -97,7 +99,16 @@ void SweepFile::read_row(Row cells, const std::string& where) {
     if (!rest.empty() && (!std::isfinite(take_number(rest)) || !rest.empty()))
       refuse(where, fmt::format("{} is '{}', which is no plain number", header_[column], cells[column]));
   }
-  const Index point = parse_integer(cells[header_.size() - 3], where + ": point", 0, points_ - 1);
+  const Index point = parse_integer(cells[header_.size() - 3], where + ": point", 0, space_.points() - 1);
+  const Row values = space_.values_at(point);
+  for (std::size_t key = 0; key < values.size(); ++key) {
+    if (lower_case(cells[key]) != lower_case(values[key]))
+      refuse(where,
+             fmt::format("{} is '{}', but point {} has '{}'", header_[key], cells[key], point, values[key]));
+  }
+  const std::string status = lower_case(cells[results + numeric_columns]);
+  if (cells[results].empty() ? !status.starts_with("infeasible") : status != "ok")
+    refuse(where, "its status does not go with its cycles");
   if (const auto [known, is_new] = rows_.emplace(point, cells); known->second != cells)
     refuse(where, "two rows differ for one point");
 }

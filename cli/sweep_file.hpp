@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "cli/csv.hpp"
-#include "model/index.hpp"
+#include "cli/sweep_space.hpp"
 
 namespace weft::cli {
 
@@ -20,7 +20,7 @@ class SweepFile {
  public:
   /// Holds the file against other sweeps. Throws InputError, and leaves it as it is, unless it is new or this
   /// sweep's. `identity` is all that decides the results.
-  SweepFile(std::string path, const Row& keys, Index points, std::string_view identity);
+  SweepFile(std::string path, const SweepSpace& space, std::string_view identity);
 
   /// By point.
   const std::map<Index, Row>& rows() const { return rows_; }
@@ -39,8 +39,8 @@ class SweepFile {
   [[noreturn]] void refuse(const std::string& where, std::string_view why) const;
 
   std::string path_;
+  const SweepSpace& space_;
   Row header_;
-  Index points_;
   std::string id_;
   std::map<Index, Row> rows_;
   std::unique_ptr<FILE, int (*)(FILE*)> file_{nullptr, std::fclose};

@@ -41,7 +41,10 @@ SweepResults::SweepResults(Row keys, const std::map<Index, Row>& rows)
                 (std::find(result_columns.begin(), result_columns.end(), name) - result_columns.begin())];
       return take_number(text);
     };
-    if (!(number("cycles") > 0)) continue;
+    if (!(number("cycles") > 0)) {
+      if (first_reason_.empty()) first_reason_ = cells[keys_.size() + numeric_columns];
+      continue;
+    }
     points_.push_back({Row(cells.begin(), cells.begin() + std::ssize(keys_)), number("cycles"),
                        number("simulated_seconds"), number("energy_joules"), number("on_chip_bytes")});
   }
@@ -82,6 +85,7 @@ Json SweepResults::describe() const {
 
 void SweepResults::print() const {
   print_line("points", fmt::format("{}, of which {} cannot run", all_, all_ - std::ssize(points_)));
+  if (!first_reason_.empty()) print_line("", "the first is " + first_reason_);
   Index on_front = 0;
   for (const Point& point : points_) {
     if (!point.is_on_front || on_front++ >= most_lines) continue;

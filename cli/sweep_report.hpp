@@ -28,6 +28,7 @@ class SweepResults {
 
   Row keys_;
   Index all_;
+  std::string first_reason_;   // why a point cannot run
   std::vector<Row> values_;    // of each key, in the sweep's order
   std::vector<Point> points_;  // the fastest first
 };

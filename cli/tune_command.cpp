@@ -75,7 +75,7 @@ class Tuning {
         problem_(options.problem),
         objective_(options.parsed_objective()) {
     options_.timing_only = true;
-    OutputFile::check_all({options.report});
+    options.check_outputs();
   }
 
   Task task() const { return problem_.timed_task(); }
@@ -89,6 +89,7 @@ class Tuning {
                        {"interrupted", TimeLimit::interrupted()}});
     for (const auto& [name, other] : {std::pair("default", &found.standard), {"baseline", &found.baseline}}) {
       report[fmt::format("{}_cycles", name)] = *other ? Json((*other)->counters.cycles) : Json();
+      report[name] = nullptr;
       if (!*other || !found.best) continue;
       const Json whole = describe(**other);
       for (const char* key : {"cycles", "energy_joules", "algorithm", "block", "plan", "replay"})
@@ -131,6 +132,19 @@ class Tuning {
   Objective objective_;
 };
 
+std::string comparison_text(const Json& report, const char* name) {
+  const Json& other = report[name];
+  if (other.is_null()) return report["interrupted"] == true ? "not judged" : "does not fit this machine";
+  return fmt::format("{} cycles, {:.4g} mJ: {:.3f} times the winner's {}", other["cycles"].get<Index>(),
+                     1e3 * other["energy_joules"].get<double>(), other["gain"].get<double>(),
+                     report["objective"].get<std::string>());
+}
+
+std::vector<std::string> details_of(const Json& layer) {
+  return {"default: " + comparison_text(layer, "default"), "baseline: " + comparison_text(layer, "baseline"),
+          layer["replay"]};
+}
+
 void print_text(const Json& report, const Machine& machine) {
   print_planned(report, machine);
   if (report.contains("cycles")) {
@@ -140,12 +154,11 @@ void print_text(const Json& report, const Machine& machine) {
                fmt::format("about {}, by the model alone", report["estimated_cycles"].get<Index>()));
   }
   for (const char* name : {"default", "baseline"}) {
-    if (!report.contains(name)) continue;
-    const Json& other = report[name];
-    print_line(name, fmt::format("{} cycles, {:.4g} mJ: {:.3f} times the winner's {}",
-                                 other["cycles"].get<Index>(), 1e3 * other["energy_joules"].get<double>(),
-                                 other["gain"].get<double>(), report["objective"].get<std::string>()));
-    print_line("", fmt::format("{}; {}", settings_text(other["block"]), other["why"].get<std::string>()));
+    if (!report.contains("cycles")) break;
+    print_line(name, comparison_text(report, name));
+    if (!report[name].is_null())
+      print_line("", fmt::format("{}; {}", settings_text(report[name]["block"]),
+                                 report[name]["why"].get<std::string>()));
   }
   print_line("search", fmt::format("{} simulation(s){}", report["simulations"].get<Index>(),
                                    report["interrupted"] == true ? ", until Ctrl-C" : ""));
@@ -173,7 +186,7 @@ int tune_command(const Options& options) {
     const Json report = Tuning(layer, machine).run(limit.part_of_rest(layers_left--));
     return report.contains("cycles") ? report : Json();
   };
-  return run_workload(options, {check, run, LayerRunner::Kind::tuned});
+  return run_workload(options, {check, run, LayerRunner::Kind::tuned, details_of});
 }
 
 }  // namespace weft::cli

@@ -1,5 +1,7 @@
 // `weft tune host`: a better plan for this CPU, by measurement, kept in a profile.
+#include <dirent.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 
 #include <chrono>
 #include <filesystem>
@@ -44,8 +46,7 @@ class HostTuning {
       : path_(options.results.empty() ? "weft-profile.txt" : options.results),
         fixed_(options.plan_request()),
         threads_(options.threads.empty() ? default_threads()
-                                         : parse_integer(options.threads, "--threads", 1, max_threads)),
-        profile_{cpu_name(host_kernel<float>().name)} {
+                                         : parse_integer(options.threads, "--threads", 1, max_threads)) {
     const PlanRequest allowed{.mr = fixed_.mr,
                               .nr = fixed_.nr,
                               .kc = fixed_.kc,
@@ -59,12 +60,10 @@ class HostTuning {
           "'weft tune host' measures the time of the blocking, order and pack alone; leave out --set, "
           "--report, --objective and other plan keys, or tune the file from 'weft info host --toml'");
     }
+    if (std::max({fixed_.mr, fixed_.nr, fixed_.kc, fixed_.mc, fixed_.nc}) > Profile::longest_block)
+      throw InputError("--block: a profile holds sizes up to {}; give smaller ones", Profile::longest_block);
     OutputFile::check_all({path_});
-    if (!std::filesystem::exists(path_)) return;
-    Profile old = read_profile(path_);
-    if (old.cpu != profile_.cpu)
-      throw InputError("{}: left as it is, because it is another CPU's profile; name another --out", path_);
-    profile_ = std::move(old);
+    stored();
   }
 
   Json run(const Options& options, const TimeLimit& limit) {
@@ -89,15 +88,17 @@ class HostTuning {
         if (Progress* const shown = bar.counter()) *shown = limit.share_spent();
         return !TimeLimit::interrupted() && limit.share_spent() < share;
       };
-      const NativePlan start = planned(fixed_).plan();
-      found =
-          tune::tune_host(start.nest, fixed_,
-                          start.transposed ? product.shape().transposed() : product.shape(), host_traits<T>(),
-                          {[&](const PlanRequest& request) { return seconds_of(planned(request)); },
-                           [&] { return within(share_for_the_search); }, [&] { return within(1); }});
+      PlanRequest plain = fixed_;  // a profile holds only plans of this kind
+      plain.form = TileForm::broadcast;
+      plain.transposed = false;
+      plain.edge = 0;
+      found = tune::tune_host(planned(plain).nest(), fixed_, product.shape(), host_traits<T>(),
+                              {[&](const PlanRequest& request) { return seconds_of(planned(request)); },
+                               [&] { return within(share_for_the_search); }, [&] { return within(1); }});
     }
     const bool shows_found =
-        found.is_confirmed || (found.plans > 0 && (fixed_ != PlanRequest{} || TimeLimit::interrupted()));
+        found.is_confirmed ||
+        (found.plans > 0 && (fixed_ != PlanRequest{} || (TimeLimit::interrupted() && found.gain == 0)));
     const NativeRun<T> winner = planned(shows_found ? found.best : fixed_);
     const double seconds = seconds_of(winner);
     problem.reset_c();
@@ -111,7 +112,8 @@ class HostTuning {
                        {"plan", describe_plan(to_text(winner.plan()))},
                        {"default_block", describe(planned({}).nest().block)},
                        {"plans", found.plans},
-                       {"gain", found.gain},
+                       {"gain", found.gain > 0 ? Json(found.gain) : Json()},
+                       {"interrupted", TimeLimit::interrupted()},
                        {"profile", path_}});
     add_outcome(report, problem.finish(winner.summation_depth()));
     report["kept"] = found.is_confirmed && report["verified"] == true;
@@ -119,23 +121,50 @@ class HostTuning {
     return report;
   }
 
-  /// An older entry stays unless a new one takes its place.
-  void save(const Profile::Case& tuned_for, const Json& report) {
+  Profile stored() const {
+    Profile own{cpu_name(host_kernel<float>().name)};
+    if (!std::filesystem::exists(path_)) return own;
+    Profile old = read_profile(path_);
+    if (old.cpu != own.cpu)
+      throw InputError("{}: left as it is, because it is another CPU's profile; name another --out", path_);
+    return old;
+  }
+
+  /// An older entry stays unless a new one takes its place. Other tunings may be adding theirs, so the folder
+  /// is locked meanwhile.
+  void save(const Profile::Case& tuned_for, const Json& report) const {
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder(
+        opendir(std::filesystem::weakly_canonical(std::filesystem::absolute(path_)).parent_path().c_str()),
+        closedir);
+    if (folder) flock(dirfd(folder.get()), LOCK_EX);
+    Profile profile = stored();
     if (report["kept"] == true) {
-      std::erase_if(profile_.entries,
+      std::erase_if(profile.entries,
                     [&](const Profile::Entry& entry) { return entry.tuned_for == tuned_for; });
       const Json& plan = report["plan"];
-      profile_.entries.push_back({tuned_for, settings_text(report["block"]),
-                                  settings_text({{"order", plan["order"]}, {"pack", plan["pack"]}})});
+      profile.entries.push_back({tuned_for, settings_text(report["block"]),
+                                 settings_text({{"order", plan["order"]}, {"pack", plan["pack"]}})});
     }
-    if (report["kept"] == true || !std::filesystem::exists(path_)) write_file(path_, to_text(profile_));
+    if (report["kept"] == true || !std::filesystem::exists(path_)) write_file(path_, to_text(profile));
   }
 
   std::string path_;
   PlanRequest fixed_;
   Index threads_;
-  Profile profile_;
 };
+
+std::string verdict_of(const Json& report) {
+  if (report["plans"] == 0) return "the library does not plan so little work, so there is nothing to tune";
+  const std::string plans = fmt::format("the best of {} plan(s){}", report["plans"].get<Index>(),
+                                        report["interrupted"] == true ? " before Ctrl-C" : "");
+  if (report["gain"].is_null()) return plans + " was not timed against the default, so nothing is kept";
+  const double gain = report["gain"];
+  const std::string raced = fmt::format("{} ran {:.3f} times as fast as the default", plans, gain);
+  if (report["kept"] == true)
+    return fmt::format("{}, so it is kept; to use it, set WEFT_PROFILE={}", raced,
+                       shell_command({report["profile"].get<std::string>()}));
+  return raced + (gain > 1 ? ", but not beyond the noise" : "") + ", so nothing is kept";
+}
 
 void print_text(const Json& report) {
   print_line("product", product_text(report));
@@ -144,17 +173,8 @@ void print_text(const Json& report) {
   print_line("speed", fmt::format("{:.4g} GFLOP/s on {} thread(s)", report["gflops"].get<double>(),
                                   report["threads"].get<Index>()));
   print_line("default", settings_text(report["default_block"]));
-  print_line(
-      "verdict",
-      report["plans"] == 0
-          ? "a product this small has no plan to tune"
-          : fmt::format("the best of {} plan(s) ran {:.3f} times as fast as the default, which {}",
-                        report["plans"].get<Index>(), report["gain"].get<double>(),
-                        report["kept"] == true ? "is beyond the noise, so it is kept"
-                                               : "was not shown to be beyond the noise, so nothing is kept"));
+  print_line("verdict", verdict_of(report));
   print_line("check", outcome_text(report));
-  print_line("profile", fmt::format("{0}; to use it, set WEFT_PROFILE={0}",
-                                    shell_command({report["profile"].get<std::string>()})));
 }
 
 }  // namespace
@@ -180,7 +200,10 @@ int tune_host_command(const Options& options) {
     return tuning.run(layer,
                       limit.has_budget() ? limit.part_of_rest(layers_left--) : TimeLimit(usual_budget));
   };
-  return run_workload(options, {check, run});
+  const auto details = [](const Json& report) {
+    return std::vector{settings_text(report["block"]), verdict_of(report)};
+  };
+  return run_workload(options, {check, run, LayerRunner::Kind::native, details});
 }
 
 }  // namespace weft::cli

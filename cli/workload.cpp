@@ -97,8 +97,9 @@ int run_workload(const Options& options, const LayerRunner& runner, const Job& j
     Json& report = reports.emplace_back(Json{{"name", layer.name}});
     report.update(result);
     if (!options.json) print_row(width, layer.name, to_text(layer.shape), report, simulated);
-    if (!options.json && runner.kind == LayerRunner::Kind::tuned)
-      fmt::print("{:{}}  {}\n", "", width, printable(report["replay"].get<std::string>()));
+    if (!options.json && runner.details) {
+      for (const std::string& line : runner.details(report)) fmt::print("    {}\n", printable(line));
+    }
     if (!options.json) print_candidates(report);
     status = std::max(status, conclude(report));
   }

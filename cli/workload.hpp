@@ -14,6 +14,7 @@ struct LayerRunner {
   std::function<void(const Options&)> check;  ///< throws InputError, before any layer has run
   std::function<Json(const Options&)> run;    ///< null ends the workload early
   Kind kind = Kind::native;
+  std::function<std::vector<std::string>(const Json&)> details{};  ///< lines to print under a layer's
 };
 
 /// Throws InputError if the options name one product too.

@@ -13,6 +13,7 @@ struct Task {
   bool reads_c = false;
   bool a_is_transposed = false;  ///< as it is stored
   bool b_is_transposed = false;
+  bool beta_is_one = false;
 };
 
 /// The part of a plan that decides the distribution.

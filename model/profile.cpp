@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::string_view title = "weft-profile";
 constexpr std::string_view format_version = "1";
-constexpr Index longest_block = 1 << 14;  // so that a damaged number cannot take much memory
 
 Profile::Entry read_entry(const std::string& type, std::istream& words) {
   Profile::Entry entry;
@@ -29,8 +28,8 @@ Profile::Entry read_entry(const std::string& type, std::istream& words) {
   for (const auto size :
        {&PlanRequest::mr, &PlanRequest::nr, &PlanRequest::kc, &PlanRequest::mc, &PlanRequest::nc}) {
     own.*size = all.*size;
-    if ((all.*size).value_or(max_extent) > longest_block)
-      throw InputError("each of mr, nr, kc, mc and nc must be given, up to {}", longest_block);
+    if ((all.*size).value_or(max_extent) > Profile::longest_block)
+      throw InputError("each of mr, nr, kc, mc and nc must be given, up to {}", Profile::longest_block);
   }
   own.order = all.order;
   own.pack = all.pack;

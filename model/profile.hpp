@@ -10,6 +10,8 @@
 namespace weft {
 
 struct Profile {
+  static constexpr Index longest_block = 1 << 14;  ///< so that a damaged number cannot take much memory
+
   /// What a plan was tuned for.
   struct Case {
     Dtype dtype;

@@ -22,7 +22,10 @@ Counters time_alone(const Machine& machine, const Task& task, const Schedule& sc
   return simulate<float>(
       session, kernel,
       {1, View<const float>::column_major({}, m, k), View<const float>::column_major({}, k, n),
-       task.reads_c ? 1.0F : 0.0F, View<float>::column_major({}, m, n)});
+       !task.reads_c      ? 0.0F
+       : task.beta_is_one ? 1.0F
+                          : 2.0F,
+       View<float>::column_major({}, m, n)});
 }
 
 }  // namespace weft::sim

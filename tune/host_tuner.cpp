@@ -1,12 +1,13 @@
 #include "tune/host_tuner.hpp"
 
 #include "model/error.hpp"
+#include "model/profile.hpp"
 
 namespace weft::tune {
 namespace {
 
 constexpr double least_gain = 1.01;
-constexpr Index longest_block = 8192;
+constexpr Index longest_block = Profile::longest_block / 2;  // rounding to tiles may add to it
 
 /// So many pairs of runs, of which the challenger may lose so many.
 struct Match {
@@ -28,7 +29,7 @@ std::pair<double, bool> play(const Match& match, const PlanRequest& holder, cons
     const double second = trials.time(holder_first ? challenger : holder);
     losses += gains.emplace_back(holder_first ? first / second : second / first) <= 1 ? 1 : 0;
   }
-  if (gains.empty()) return {1, false};
+  if (gains.empty()) return {0, false};
   std::sort(gains.begin(), gains.end());
   const double median = gains[(gains.size() - 1) / 2];
   return {median, std::ssize(gains) == match.pairs && losses <= match.losses && median >= least_gain};
@@ -78,11 +79,11 @@ HostTuning tune_host(const NestPlan& start, const PlanRequest& fixed, const Shap
   HostTuning result;
   PlanRequest& best = result.best;
   const auto limited = [](Index size) { return std::min(size, longest_block); };
-  best = {.mr = limited(start.block.mr),
-          .nr = limited(start.block.nr),
-          .kc = limited(start.block.kc),
-          .mc = limited(start.block.mc),
-          .nc = limited(start.block.nc),
+  best = {.mr = fixed.mr.value_or(limited(start.block.mr)),
+          .nr = fixed.nr.value_or(limited(start.block.nr)),
+          .kc = fixed.kc.value_or(limited(start.block.kc)),
+          .mc = fixed.mc.value_or(limited(start.block.mc)),
+          .nc = fixed.nc.value_or(limited(start.block.nc)),
           .order = start.order,
           .pack = start.pack};
   std::vector<PlanRequest> tried{best};

@@ -17,12 +17,12 @@ struct HostTrials {
 
 struct HostTuning {
   PlanRequest best;           ///< with every block size, the order and the packing
-  double gain = 1;            ///< the default's time over its own: the median of fresh pairs
+  double gain = 0;            ///< the default's time over its own: the median of fresh pairs; 0 if none ran
   bool is_confirmed = false;  ///< it beats the default beyond the noise
   Index plans = 0;
 };
 
-/// `start` is the plan that `fixed` gives on a product of `shape`, as the five loops see it.
+/// `start` has broadcast tiles, is not transposed, and keeps to `fixed`.
 HostTuning tune_host(const NestPlan& start, const PlanRequest& fixed, const Shape& shape,
                      const KernelTraits& kernel, const HostTrials& trials);
 

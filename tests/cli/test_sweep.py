@@ -53,15 +53,18 @@ class Sweep(CommandTest):
     def test_another_sweeps_file_is_left_alone(self):
         self.report(f"{SMALL} --out s.csv")
         whole = (self.folder / "s.csv").read_text()
-        for change in ("--set l1.ways=2", "--dtype f64", "--tune", "--plan order=m", "--vary nr=2,4"):
+        for change in ("--set l1.ways=2", "--dtype f64", "--alpha 3", "--tune", "--plan order=m", "--vary nr=2,4"):
             self.assert_refused(f"{SMALL} {change} --out s.csv", "s.csv", "left as it is")
         self.assertEqual((self.folder / "s.csv").read_text(), whole)
+        (self.folder / "edited.csv").write_text(whole.replace("\n1,16KiB,8,", "\n1,16KiB,999,"))
+        self.assert_refused(f"{SMALL} --out edited.csv", "edited.csv:4", "999")
+        self.assert_refused(f"{SMALL} --out new.csv --report s.csv", "would replace it")
         (self.folder / "notes.csv").write_text("mine")
         self.assert_refused(f"{SMALL} --out notes.csv", "notes.csv:1")
 
     def test_format_1_opens_whole(self):
         line = "sweep redefine-small --shape 8x8x8 --vary node.cores=1 --out old.csv"
-        stored = "node.cores,cycles,simulated_seconds,gflops,efficiency,energy_joules,on_chip_bytes,status,replay,point,weft,sweep\n1,777,1.5e-06,0.6,0.1,2e-07,557056,ok,,0,0.1.9,v1-7277c604928a94ed\n"
+        stored = "node.cores,cycles,simulated_seconds,gflops,efficiency,energy_joules,on_chip_bytes,status,replay,point,weft,sweep\n1,777,1.5e-06,0.6,0.1,2e-07,557056,ok,,0,0.1.9,v1-485847107182d1be\n"
         (self.folder / "old.csv").write_text(stored)
         self.assertEqual(self.report(line)["pareto"][0]["cycles"], 777)
         self.assertEqual((self.folder / "old.csv").read_text(), stored)

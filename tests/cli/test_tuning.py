@@ -65,6 +65,10 @@ class Tuning(CommandTest):
         self.assertLessEqual({"Tuning", "Landscape", "Roofline"}, set(re.findall("<h2>(.*?)</h2>", page)))
         self.assertNotRegex(page, r"\bnan\b|\binf\b")
 
+    def test_a_product_that_only_scales_replays(self):
+        tuned = self.report("tune redefine --shape 40x40x40 --alpha 0 --beta 2")
+        self.assertEqual(self.report(shlex.join(shlex.split(tuned["replay"])[1:]))["cycles"], tuned["cycles"])
+
     def test_each_objective_wins_at_its_own(self):
         fast, frugal = (self.report(f"tune redefine --shape 400x400x400 --objective {name}") for name in ("time", "energy"))
         self.assertLess(fast["cycles"], frugal["cycles"])
@@ -115,6 +119,11 @@ class Host(CommandTest):
             kc, said = self.with_profile(text)
             self.assertNotEqual(kc, 37)
             self.assertIn(words, said)
+
+    def test_thin_transposed_products_and_large_fixed_blocks(self):
+        for options in ("--shape 500x1x500 --trans TN", "--shape 8x300x300 --trans TT"):
+            self.assertTrue(self.report(f"tune host {options} --budget 0.2")["verified"])
+        self.assertEqual(self.report("tune host --shape 64x48x20000 --block kc=10000 --budget 0.2")["block"]["kc"], 10000)
 
     def test_another_file_is_never_overwritten(self):
         (self.folder / "notes.txt").write_text("mine\n")

@@ -56,7 +56,7 @@ class Validation(CommandTest):
             "redefine --set core.issue_width=8",
             "redefine --set local.kind=cache --set local.size=8KiB --set noc.link_bytes_per_cycle=1 --block kc=64 --plan tile_m=16,tile_n=16",
             "redefine --block mr=8,nr=8",
-            "redefine --set local.size=8KiB --set local.ways=1 --set local.line_bytes=512",
+            "redefine --set local.size=512",
             "wormhole",
         )
         others = {"cache": "scratchpad", "scratchpad": "cache", "torus": "mesh", False: "true", True: "false"}

@@ -88,7 +88,8 @@ TEST(Machine, BlockingPastL1Misses) {
 
 TEST(Machine, ForksPayOnlyWhenTasksOutweighTheirLaunch) {
   const auto cycles = [](const char* launch, const char* forks) {
-    return time_of(redefine({launch}), cube, "mr=4,nr=4,kc=128,mc=64,nc=64", fmt::format("order=n,tile_m=64,tile_n=64,{}", forks))
+    return time_of(redefine({launch}), cube, "mr=4,nr=4,kc=128,mc=64,nc=64",
+                   fmt::format("order=n,tile_m=64,tile_n=64,{}", forks))
         .cycles;
   };
   EXPECT_LT(2 * cycles("orchestrator.launch_cycles=40", "forks=ir"),
