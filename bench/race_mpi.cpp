@@ -80,9 +80,9 @@ struct Entrant {
   Dgemm blas;
 };
 
-/// The best time of each, in turns. Throws if their results differ.
-std::vector<double> race(const Trial& trial, int ranks, const std::vector<Entrant>& entrants,
-                         std::mt19937 random) {
+/// The best times of the even entrants and of the odd ones, in turns. Throws if their results differ.
+std::array<double, 2> race(const Trial& trial, int ranks, const std::vector<Entrant>& entrants,
+                           std::mt19937 random) {
   int context = Csys2blacs_handle(MPI_COMM_WORLD);
   Cblacs_gridinit(&context, "R", trial.grid_rows, ranks / trial.grid_rows);
   const auto operand = [&](char op, int rows, int cols) {
@@ -93,9 +93,9 @@ std::vector<double> race(const Trial& trial, int ranks, const std::vector<Entran
   const Matrix b = operand(trial.trans[1], trial.k, trial.n);
   const Matrix start = operand('N', trial.m, trial.n);
   const int calls = static_cast<int>(1 + 1e8 / (1e5 + 1.0 * trial.m * trial.n * trial.k));
-  std::vector<double> best(entrants.size(), INFINITY);
+  std::array<double, 2> best{INFINITY, INFINITY};
   std::vector<double> expected;
-  for (std::size_t turn = 0; turn < 5 * entrants.size(); ++turn) {
+  for (std::size_t turn = 0; turn < 4 * entrants.size(); ++turn) {
     const Entrant& entrant = entrants[turn % entrants.size()];
     current_blas = entrant.blas;
     Matrix c = start;
@@ -110,7 +110,7 @@ std::vector<double> race(const Trial& trial, int ranks, const std::vector<Entran
     }
     double seconds = (MPI_Wtime() - began) / calls;
     MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    best[turn % entrants.size()] = std::min(best[turn % entrants.size()], seconds);
+    best[turn % 2] = std::min(best[turn % 2], seconds);
     if (turn == 0) expected = c.data;
     if (c.data != expected) throw std::runtime_error("the results differ");
   }
@@ -128,16 +128,14 @@ void race_kind(const std::string& kind, int count, const std::vector<Entrant>& e
   double worst = INFINITY;
   for (int index = 0; index < count; ++index) {
     const Trial trial = draw_trial(kind, ranks, random);
-    const std::vector<double> seconds = race(trial, ranks, entrants, std::mt19937(index * ranks + rank));
-    const double rival = *std::min_element(seconds.begin() + 1, seconds.end());
+    const auto [own, rival] = race(trial, ranks, entrants, std::mt19937(index * ranks + rank));
     const double gigaflops = 2e-9 * trial.m * trial.n * trial.k;
-    logs += std::log(rival / seconds[0]);
-    worst = std::min(worst, rival / seconds[0]);
+    logs += std::log(rival / own);
+    worst = std::min(worst, rival / own);
     if (rank != 0) continue;
     fmt::print("{:<22}{} beta {} block {:<4}on {}x{} {:8.2f} against {:7.2f} GFLOP/s {:6.2f}x\n",
                fmt::format("{}x{}x{}", trial.m, trial.n, trial.k), trial.trans, trial.beta, trial.block,
-               trial.grid_rows, ranks / trial.grid_rows, gigaflops / seconds[0], gigaflops / rival,
-               rival / seconds[0]);
+               trial.grid_rows, ranks / trial.grid_rows, gigaflops / own, gigaflops / rival, rival / own);
   }
   if (rank == 0)
     fmt::print("{}: geometric mean {:.2f}x, worst {:.2f}x\n\n", kind, std::exp(logs / count), worst);
@@ -154,9 +152,12 @@ int run(int argc, char** argv) {
   app.add_option("--count", count, "Shapes of each kind")->check(CLI::PositiveNumber);
   app.add_option("--seed", seed);
   CLI11_PARSE(app, argc, argv);
-  std::vector<Entrant> entrants{{load<Pdgemm>(WEFT_MPI_LIBRARY, "pdgemm_"), nullptr}};
-  for (const std::string& library : libraries)
+  // weft has a turn before each rival's, so that both sides' best times are of equally many.
+  std::vector<Entrant> entrants;
+  for (const std::string& library : libraries) {
+    entrants.push_back({load<Pdgemm>(WEFT_MPI_LIBRARY, "pdgemm_"), nullptr});
     entrants.push_back({load<Pdgemm>(SCALAPACK_LIBRARY, "pdgemm_"), load<Dgemm>(library, "dgemm_")});
+  }
   for (const std::string& kind : kinds) race_kind(kind, count, entrants, std::mt19937(seed + kind[1]));
   return 0;
 }

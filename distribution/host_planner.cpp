@@ -10,8 +10,8 @@ namespace {
 // not follow the CPU, because ranks on different CPUs must all come to the same schedule.
 constexpr Index vector_bytes = 64;
 constexpr double fma_cycles = 0.5;  // for a vector
-constexpr double copy_cycles_per_byte = 0.12;
-constexpr double send_cycles_per_byte = 0.3;
+constexpr double copy_cycles_per_byte = 0.25;
+constexpr double send_cycles_per_byte = 0.5;
 constexpr double message_cycles = 4000;
 constexpr double update_cycles = 1000;
 
@@ -21,7 +21,7 @@ constexpr Index least_side_of_resent = 4096;     // that repays sending one agai
 
 /// Sending all of it takes less time than weighing one plan against another.
 bool is_tiny(const Task& task) {
-  return task.shape.elements() * real(task.dtype.bytes()) * send_cycles_per_byte < 5 * message_cycles;
+  return task.shape.elements() * real(task.dtype.bytes()) * send_cycles_per_byte < 8 * message_cycles;
 }
 
 class HostPrices : public Prices {

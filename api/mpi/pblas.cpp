@@ -51,10 +51,10 @@ class Checker {
   Checker(int blacs_context, const BlacsGrid& grid) : context_(blacs_context), grid_(grid) {}
 
   template <class... Values>
-  void require(bool holds, int argument, int entry, fmt::format_string<Values...> why, Values&&... values) {
-    if (holds || (!why_.empty() && 100 * argument + entry >= order_)) return;
-    order_ = 100 * argument + entry;
-    why_ = fmt::format(why, std::forward<Values>(values)...);
+  [[gnu::always_inline]] void require(bool holds, int argument, int entry, fmt::format_string<Values...> why,
+                                      Values&&... values) {
+    if (!holds) [[unlikely]]
+      note(100 * argument + entry, why, fmt::make_format_args(values...));
   }
 
   /// `at` is the descriptor's position; the row and the column come just before it.
@@ -87,12 +87,18 @@ class Checker {
   int position() const { return order_ % 100 == 0 ? order_ / 100 : order_; }
 
  private:
+  [[gnu::cold]] void note(int order, fmt::string_view why, fmt::format_args values) {
+    if (!why_.empty() && order >= order_) return;
+    order_ = order;
+    why_ = fmt::vformat(why, values);
+  }
+
   void check_extent(char name, const Argument& matrix, int at, Index height, Index width) {
     require(height - 1 + matrix.row <= matrix[rows], at - 2, 0,
             "{1} rows from I{0} = {2} pass {0}'s {3}; mend either", name, height, matrix.row, matrix[rows]);
     require(width - 1 + matrix.col <= matrix[cols], at - 1, 0,
             "{1} columns from J{0} = {2} pass {0}'s {3}; mend either", name, width, matrix.col, matrix[cols]);
-    if (!why_.empty()) return;
+    if (!why_.empty() || matrix[leading] >= matrix[rows]) return;
     const Index own_rows = count_of(matrix.dealing(true), grid_.shape.rows, grid_.own.row, matrix[rows]);
     const Index own_cols = count_of(matrix.dealing(false), grid_.shape.cols, grid_.own.col, matrix[cols]);
     require(matrix[leading] >= own_rows || own_cols == 0, at, leading,

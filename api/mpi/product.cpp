@@ -4,6 +4,7 @@
 
 #include "distribution/mpi/multiply.hpp"
 #include "gemm/gemm.hpp"
+#include "gemm/threads.hpp"
 
 namespace weft::mpi {
 namespace {
@@ -126,10 +127,10 @@ std::uint64_t fingerprint(const GridShape& grid, const Call<T>& call) {
 
 template <class T>
 bool multiply_if_local(const GridShape& grid, Index rank, const Call<T>& call) {
-  constexpr double most_for_one_rank = 1e6;  // multiply-adds; more would repay sharing them out
-  const double work = shape_of(call).multiply_adds();
-  const bool only_scales = work == 0;
-  if (work > most_for_one_rank) return false;
+  constexpr double most_reuse = 150;  // multiply-adds for each entry; more would repay sharing them out
+  const Shape shape = shape_of(call);
+  const bool only_scales = shape.multiply_adds() == 0;
+  if (shape.multiply_adds() > most_reuse * shape.elements()) return false;
   if (!only_scales) {
     const Index owner = only_owner(call.c, grid);
     if (owner < 0 || only_owner(call.a, grid) != owner || only_owner(call.b, grid) != owner) return false;
@@ -138,7 +139,10 @@ bool multiply_if_local(const GridShape& grid, Index rank, const Call<T>& call) {
   Product<T> own = shares_of(call, grid, rank);
   if (only_scales) own = {T{0}, {{}, own.c.rows, 0}, {{}, 0, own.c.cols}, own.beta, own.c};
   if (call.options.kc > 0 || !multiply_if_small(host_kernel<T>(), own))
-    multiply_planned(own, request_of({.kc = call.options.kc}), 1);
+    multiply_planned(own, request_of({.kc = call.options.kc}),
+                     call.options.threads > 0 ? call.options.threads
+                     : only_scales            ? 1
+                                              : default_threads());
   return true;
 }
 

@@ -33,7 +33,7 @@ inline constexpr std::string_view calls_differ =
     "the ranks' calls differ in a size, an offset, a block size or another global argument; give all ranks "
     "the same";
 
-/// If the product is little and needs no messages, does this rank's part of it and returns true.
+/// If the product is best done without messages, does this rank's part of it and returns true.
 template <class T>
 bool multiply_if_local(const GridShape& grid, Index rank, const Call<T>& call);
 
