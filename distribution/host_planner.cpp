@@ -30,13 +30,15 @@ class HostPrices : public Prices {
 
   Price of_move(const Schedule& schedule, const Move& move) const override {
     const double parcel = real(move.elements * dtype_.bytes());
-    const Dimension other = sides_of(move.role).other;
-    // A sum comes from every node that has some of k, even if one node is the home of it all.
+    // Even a block that has one home is far from most of the nodes that use it or sum into it.
+    const bool travels = move.stage == Stage::all_to_all || move.stage == Stage::reduce_scatter;
     const Index terms =
-        move.stage == Stage::reduce_scatter ? schedule.work(other).map.owners(schedule.shape()[other]) : 1;
-    const double others = real(std::max(move.peers.size, terms) - 1);
-    // A parcel is copied at both ends, and a node's own once.
-    const double copies = move.stage == Stage::all_gather ? 0 : 1 + 2 * others;
+        move.stage == Stage::reduce_scatter ? schedule.work(k_axis).map.owners(schedule.shape().k) : 1;
+    const double others = real(std::max({move.peers.size, terms, Index{travels ? 2 : 1}}) - 1);
+    // A parcel is copied at both ends, and a node's own once. Adding it to C reads that too.
+    const double copies = move.stage == Stage::all_gather       ? 0
+                          : move.stage == Stage::reduce_scatter ? 2 + 3 * others
+                                                                : 1 + 2 * others;
     return {.core = parcel * copies * copy_cycles_per_byte +
                     others * (message_cycles + parcel * send_cycles_per_byte),
             .traffic = {.noc = others * parcel}};
