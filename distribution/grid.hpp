@@ -51,6 +51,21 @@ struct Update {
   }
 };
 
+/// For a grid on the host, where a node fetches and stores by copying at once.
+template <class Pending>
+struct CopiesAtOnce {
+  template <class Copy>
+  static Pending fetch(Role /*role*/, Index /*elements*/, Copy&& copy) {
+    copy();
+    return {};
+  }
+
+  template <class Copy>
+  static Pending store(Role role, Index elements, Copy&& copy) {
+    return fetch(role, elements, copy);
+  }
+};
+
 /// One node's handle to the grid. Every node runs the same program.
 ///
 /// - `fetch(role, elements, copy)` and `store` move a piece between an operand's home and the node. `copy`

@@ -11,7 +11,7 @@
 namespace weft {
 
 /// A collective offers this node's data at once. Its `wait` copies what the others offer.
-class ThreadGrid {
+class ThreadGrid : public CopiesAtOnce<std::function<void()>> {
  public:
   using Pending = std::function<void()>;
 
@@ -22,17 +22,6 @@ class ThreadGrid {
 
   Index number() const { return number_; }
   NativeNode node() const { return node_; }
-
-  template <class Copy>
-  Pending fetch(Role /*role*/, Index /*elements*/, Copy&& copy) const {
-    copy();
-    return {};
-  }
-
-  template <class Copy>
-  Pending store(Role role, Index elements, Copy&& copy) const {
-    return fetch(role, elements, copy);
-  }
 
   template <class T>
   Pending all_gather(Role role, Direction group, Address<T> buffer, std::vector<Range> pieces) {

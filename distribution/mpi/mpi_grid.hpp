@@ -11,16 +11,19 @@
 
 namespace weft {
 
+/// A transfer's requests, and what MPI reads or writes until they are done.
 template <class T>
-class MpiGrid {
+struct MpiTransfer {
+  std::vector<MPI_Request> requests;
+  std::vector<int> counts;
+  const Exchange<T>* exchange = nullptr;
+  std::vector<const T*> arrivals;  ///< for each parcel to receive: where it waits to land, or null
+};
+
+template <class T>
+class MpiGrid : public CopiesAtOnce<MpiTransfer<T>> {
  public:
-  /// A transfer's requests, and what MPI reads or writes until they are done.
-  struct Pending {
-    std::vector<MPI_Request> requests;
-    std::vector<int> counts;
-    const Exchange<T>* exchange = nullptr;
-    std::vector<const T*> arrivals;  ///< for each parcel to receive: where it waits to land, or null
-  };
+  using Pending = MpiTransfer<T>;
 
   /// If `adaptive`, an update of plain matrices is planned afresh, as a call of the library would be.
   MpiGrid(Ranks& ranks, const Schedule& schedule, Index threads, bool adaptive)
@@ -34,17 +37,6 @@ class MpiGrid {
 
   Index number() const { return ranks_.rank(); }
   NativeNode node() const { return node_; }
-
-  template <class Copy>
-  Pending fetch(Role /*role*/, Index /*elements*/, Copy&& copy) const {
-    copy();
-    return {};
-  }
-
-  template <class Copy>
-  Pending store(Role role, Index elements, Copy&& copy) const {
-    return fetch(role, elements, copy);
-  }
 
   Pending all_gather(Role /*role*/, Direction group, Address<T> buffer, const std::vector<Range>& pieces) {
     Pending pending;
