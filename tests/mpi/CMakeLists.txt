@@ -2,6 +2,7 @@ find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack REQUIRED)
 
 add_executable(weft_mpi_tests api_test.cpp family_test.cpp main.cpp)
 target_link_libraries(weft_mpi_tests PRIVATE weft_test_support weft_ranks weft_mpi ${SCALAPACK_LIBRARY} ${CMAKE_DL_LIBS})
+target_link_options(weft_mpi_tests PRIVATE LINKER:--as-needed) # it has no sc_main for SystemC
 target_compile_definitions(weft_mpi_tests PRIVATE
   WEFT_MPI_LIBRARY="$<TARGET_FILE:weft_mpi>" SCALAPACK_LIBRARY="${SCALAPACK_LIBRARY}")
 
