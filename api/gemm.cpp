@@ -1,8 +1,7 @@
-// The C++ interface: checks its arguments and hands them on.
+// GEMM's C++ interface: checks its arguments and hands them on.
 #include "gemm/gemm.hpp"
 
-#include <weft/weft.hpp>
-
+#include "api/checks.hpp"
 #include "distribution/native.hpp"
 #include "gemm/native_plan.hpp"
 #include "gemm/prepacked.hpp"
@@ -13,40 +12,16 @@
 namespace weft {
 namespace {
 
-template <class T>
-View<T> view_of(const MatrixRef<T>& matrix) {
-  return {{matrix.data},     matrix.rows,       matrix.cols,
-          matrix.row_stride, matrix.col_stride, is_complex<std::remove_const_t<T>> && matrix.conjugated};
-}
-
-[[noreturn, gnu::cold]] void refuse(std::string_view why) { throw InputError("weft::gemm: {}", why); }
-
-[[noreturn, gnu::cold]] void refuse_shapes(std::array<Index, 6> sides) {
-  refuse(fmt::format("A is {}x{}, B is {}x{} and C is {}x{}; they must be MxK, KxN and MxN", sides[0],
-                     sides[1], sides[2], sides[3], sides[4], sides[5]));
-}
+[[noreturn, gnu::cold]] void refuse(std::string_view why) { refuse(Routine::gemm, why); }
 
 template <class T>
 void check(const Product<T>& product) {
-  const auto& [alpha, a, b, beta, c] = product;
-  if (a.rows != c.rows || b.cols != c.cols || a.cols != b.rows || (c.rows | c.cols | a.cols) < 0) {
-    refuse_shapes({a.rows, a.cols, b.rows, b.cols, c.rows, c.cols});
-  }
-  if (c.conjugated) refuse("C is conjugated; conjugate A and B instead");
-  if (c.rows == 0 || c.cols == 0) return;
-  if (c.origin.base == nullptr ||
-      ((a.origin.base == nullptr || b.origin.base == nullptr) && product.shape().k > 0)) {
-    refuse("a matrix has entries but no data; pass its address");
-  }
-  if ((c.row_stride == 0 && c.rows > 1) || (c.col_stride == 0 && c.cols > 1)) {
-    refuse("C has a stride of zero, so its entries overlap; give its real strides");
-  }
+  if (const int fault = fault_of(product); fault != 0)
+    refuse(Routine::gemm, Side::left, fault, sizes_of(product));
 }
 
 std::optional<Index> chosen(Index value, std::string_view name, Index most = max_extent) {
-  if (value < 0 || value > most)
-    refuse(fmt::format("{} is {}; give 1 to {}, or 0 to leave it to weft", name, value, most));
-  return value == 0 ? std::nullopt : std::optional(value);
+  return chosen(Routine::gemm, value, name, most);
 }
 
 bool steers_plan(const GemmOptions& options) {
@@ -72,6 +47,7 @@ void run_prepacked(const Product<T>& product, const Operand<T>& a, const Operand
 
 template <class T>
 void run_planned(const Product<T>& product, const GemmOptions& options) {
+  using Sum = Accumulator<T>;
   PlanRequest request;
   request.mr = chosen(options.mr, "mr");
   request.nr = chosen(options.nr, "nr");
@@ -81,26 +57,28 @@ void run_planned(const Product<T>& product, const GemmOptions& options) {
   const auto threads = chosen(options.threads, "threads", max_threads);
   const auto rows = chosen(options.grid_rows, "grid_rows", max_grid_side);
   const auto cols = chosen(options.grid_cols, "grid_cols", max_grid_side);
-  if (!rows && !cols) return multiply_planned(product, request, threads);
-  const ThreadLease lease(estimated_cycles(product.shape(), host_traits<T>()), threads);
-  NativeRun<T>(product, host_kernel<T>(),
+  if (!rows && !cols) return multiply_planned(host_kernel<Sum>(), product, request, threads);
+  const ThreadLease lease(estimated_cycles(product.shape(), host_traits<Sum>()), threads);
+  NativeRun<T>(product, host_kernel<Sum>(),
                {lease.threads(), GridShape{rows.value_or(1), cols.value_or(1)}, request})();
 }
 
 template <class T>
-[[gnu::noinline]] void check_and_run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta,
-                                     const MatrixRef<T>& c, const GemmOptions& options) {
+[[gnu::noinline]] void check_and_run(Accumulator<T> alpha, const Operand<T>& a, const Operand<T>& b,
+                                     Accumulator<T> beta, const MatrixRef<T>& c, const GemmOptions& options) {
   const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
   check(product);
-  if (a.packed != nullptr || b.packed != nullptr) return run_prepacked(product, a, b, options);
+  if constexpr (is_blas_type<T>) {
+    if (a.packed != nullptr || b.packed != nullptr) return run_prepacked(product, a, b, options);
+  }
   run_planned(product, options);
 }
 
 /// A small product stays in registers from here to its tile.
 template <class T>
-void run(T alpha, const Operand<T>& a, const Operand<T>& b, T beta, const MatrixRef<T>& c,
-         const GemmOptions& options) {
-  const Kernel<T>* const kernel = host_kernel_if_known<T>();
+void run(Accumulator<T> alpha, const Operand<T>& a, const Operand<T>& b, Accumulator<T> beta,
+         const MatrixRef<T>& c, const GemmOptions& options) {
+  const auto* const kernel = host_kernel_if_known<Accumulator<T>>();
   const bool plain = kernel != nullptr && a.packed == nullptr && b.packed == nullptr &&
                      !steers_plan(options) && options.threads >= 0 && options.threads <= max_threads;
   const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
@@ -138,13 +116,16 @@ Packed<T> pack(const MatrixRef<const T>& matrix, bool is_a, Storage c_storage) {
 
 }  // namespace
 
-#define WEFT_DEFINE(T)                                                                                  \
-  [[gnu::flatten]] void gemm(T alpha, const Operand<T>& a, const Operand<T>& b, T beta,                 \
-                             const MatrixRef<T>& c, const GemmOptions& options) {                       \
-    run(alpha, a, b, beta, c, options);                                                                 \
-  }                                                                                                     \
+#define WEFT_DEFINE(T)                                                                                 \
+  [[gnu::flatten]] void gemm(Accumulator<T> alpha, const Operand<T>& a, const Operand<T>& b,           \
+                             Accumulator<T> beta, const MatrixRef<T>& c, const GemmOptions& options) { \
+    run(alpha, a, b, beta, c, options);                                                                \
+  }
+WEFT_FOR_EACH_STORED(WEFT_DEFINE)
+
+#define WEFT_DEFINE_PACKS(T)                                                                            \
   Packed<T> pack_a(const MatrixRef<const T>& a, Storage c_storage) { return pack(a, true, c_storage); } \
   Packed<T> pack_b(const MatrixRef<const T>& b, Storage c_storage) { return pack(b, false, c_storage); }
-WEFT_FOR_EACH_ELEMENT(WEFT_DEFINE)
+WEFT_FOR_EACH_ELEMENT(WEFT_DEFINE_PACKS)
 
 }  // namespace weft

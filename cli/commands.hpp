@@ -16,7 +16,7 @@ struct Options {
   ProblemOptions problem;
   std::string workload;
   std::string block, plan, algorithm, distribution;
-  std::string place, report, trace;
+  std::string place, deal, report, trace;
   std::string threads, grid, kernel;
   std::string pattern, load, packet_flits;
   std::string objective, budget, results;

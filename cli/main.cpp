@@ -38,8 +38,7 @@ void add_machine(CLI::App& command, MachineOptions& options, bool required) {
 void add_product(CLI::App& command, Options& options) {
   ProblemOptions& problem = options.problem;
   add_text(command, "--shape", problem.shape, "MxNxK", "Multiply random matrices: C is MxN, summed over K");
-  add_text(command, "--dtype", problem.dtype, "TYPE",
-           "f32 (the default), f64, c32, c64; with --timing-only, f16, bf16, f128");
+  add_text(command, "--dtype", problem.dtype, "TYPE", "f32 (the default), f64, c32, c64, f16, bf16 or f128");
   add_text(command, "--seed", problem.seed, "S", "Seed of the random matrices (default 1)");
   add_text(command, "--a", problem.a, "FILE", "Read A from a .npy file");
   add_text(command, "--b", problem.b, "FILE", "Read B from a .npy file");
@@ -62,6 +61,8 @@ void add_product(CLI::App& command, Options& options) {
 /// For the commands that compute it.
 void add_result(CLI::App& command, Options& options) {
   add_text(command, "--out", options.problem.out, "FILE", "Write the result as a .npy file");
+  add_text(command, "--batch", options.problem.batch, "N",
+           "Multiply so many separate problems of this shape");
   command.add_flag("--no-verify", options.problem.no_verify, "Skip the check of the result");
   command.add_flag("--explain", options.explain,
                    "Also list the plans that were weighed, with their steps and costs");
@@ -154,6 +155,7 @@ int dispatch(int argc, char** argv, const Job& job) {
 
   CLI::App& sim = add_simulating(app, "sim", "Multiply on a simulated machine", options);
   add_result(sim, options);
+  add_text(sim, "--deal", options.deal, "WHO", "With --batch: whether cores or nodes take whole problems");
   add_text(sim, "--trace", options.trace, "FILE", "Write a trace for Perfetto");
 
   CLI::App& run = *app.add_subcommand("run", "Multiply on this CPU, or under mpirun on all the ranks");

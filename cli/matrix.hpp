@@ -1,7 +1,9 @@
-// A matrix that the command owns, of any element type. Under MPI, it holds only this rank's share.
+// A matrix that the command owns, of any element type; or one for each problem of a batch.
+// Under MPI, it holds only this rank's share.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "cli/job.hpp"
@@ -16,8 +18,8 @@ class Matrix {
   Matrix() = default;
 
   /// It has no memory until `allocate`, which is all that a timing-only run needs.
-  Matrix(const Dtype& dtype, Index rows, Index cols, bool row_major = false)
-      : dtype_(dtype), rows_{rows}, cols_{cols}, row_major_(row_major) {}
+  Matrix(const Dtype& dtype, Index rows, Index cols, std::optional<Index> count = {}, bool row_major = false)
+      : dtype_(dtype), rows_{rows}, cols_{cols}, count_(count), row_major_(row_major) {}
 
   const Dtype& dtype() const { return dtype_; }
   Index rows() const { return rows_.extent; }
@@ -30,16 +32,29 @@ class Matrix {
     row_major_ = false;
   }
 
-  Index held_elements() const { return rows_.count() * cols_.count(); }
+  /// Without one, all the problems of a batch share this matrix.
+  std::optional<Index> count() const { return count_; }
 
-  template <class T>
-  Share<T> share() const {
-    const Index height = rows_.count();
-    const Index width = cols_.count();
-    return {{{pages_.as<T>()}, height, width, row_major_ ? width : 1, row_major_ ? 1 : height}, rows_, cols_};
+  /// From one problem's to the next one's.
+  Index stride() const { return count_ ? rows_.count() * cols_.count() : 0; }
+  double held_elements() const {
+    return real(count_.value_or(1)) * real(rows_.count()) * real(cols_.count());
   }
 
-  void allocate() { pages_ = Pages(held_elements() * dtype_.bytes()); }
+  template <class T>
+  Share<T> share(Index problem = 0) const {
+    const Index height = rows_.count();
+    const Index width = cols_.count();
+    return {{{pages_.as<T>(), problem * stride()},
+             height,
+             width,
+             row_major_ ? width : 1,
+             row_major_ ? 1 : height},
+            rows_,
+            cols_};
+  }
+
+  void allocate() { pages_ = Pages(static_cast<Index>(held_elements()) * dtype_.bytes()); }
 
   /// Uniform in [−1, 1), and the same on every machine. Each `stream` of a seed is different.
   void fill_random(std::uint64_t seed, std::uint64_t stream);
@@ -51,6 +66,7 @@ class Matrix {
   Dtype dtype_;
   Slice rows_;
   Slice cols_;
+  std::optional<Index> count_;
   bool row_major_ = false;
   Pages pages_;
 };

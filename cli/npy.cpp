@@ -7,6 +7,7 @@
 #include <regex>
 #include <vector>
 
+#include "cli/numbers.hpp"
 #include "cli/output_file.hpp"
 #include "model/error.hpp"
 #include "model/text.hpp"
@@ -25,10 +26,11 @@ bool visit_stored(std::string_view code, Visitor&& visitor) {
     if (code == name) visitor(zero);
     return code == name;
   };
-  return as("f4", float{}) || as("f8", double{}) || as("c8", c32{}) || as("c16", c64{}) ||
-         as("i1", std::int8_t{}) || as("i2", std::int16_t{}) || as("i4", std::int32_t{}) ||
-         as("i8", std::int64_t{}) || as("u1", std::uint8_t{}) || as("u2", std::uint16_t{}) ||
-         as("u4", std::uint32_t{}) || as("u8", std::uint64_t{}) || as("b1", std::uint8_t{});
+  return as("f2", f16{}) || as("V16", f128{}) || as("f4", float{}) || as("f8", double{}) || as("c8", c32{}) ||
+         as("c16", c64{}) || as("i1", std::int8_t{}) || as("i2", std::int16_t{}) ||
+         as("i4", std::int32_t{}) || as("i8", std::int64_t{}) || as("u1", std::uint8_t{}) ||
+         as("u2", std::uint16_t{}) || as("u4", std::uint32_t{}) || as("u8", std::uint64_t{}) ||
+         as("b1", std::uint8_t{});
 }
 
 /// Calls `visit(block)` for blocks of about 64 Ki entries that cover the whole matrix row by row.
@@ -46,9 +48,7 @@ void for_each_chunk(const Share<T>& share, Visit&& visit) {
 }
 
 template <class T>
-bool has_infinity(T value) {
-  return std::isinf(std::real(value)) || std::isinf(std::imag(value));
-}
+using Written = std::conditional_t<std::is_same_v<T, bf16>, float, T>;
 
 /// False if an entry is too large for T.
 template <class Stored, class T>
@@ -60,17 +60,19 @@ bool read_rows(std::istream& file, bool swapped, const Share<T>& share) {
     auto* const bytes = reinterpret_cast<char*>(stored.data());
     const Index size = std::ssize(stored) * bytes_of<Stored>;
     file.read(bytes, size);
-    constexpr Index word = std::is_arithmetic_v<Stored> ? bytes_of<Stored> : bytes_of<Stored> / 2;
+    constexpr Index word = bytes_of<Real<Stored>>;
     for (Index at = 0; swapped && at < size; at += word) std::reverse(bytes + at, bytes + at + word);
     block.for_each([&](Index i, Index j, T& entry) {
       const Stored value = stored[static_cast<std::size_t>(i * block.cols.extent + j)];
-      if constexpr (std::is_arithmetic_v<Stored>) {
-        entry = static_cast<Real<T>>(value);
+      if constexpr (std::is_same_v<Stored, T>) {
+        entry = value;
+      } else if constexpr (!is_complex<Stored>) {
+        entry = static_cast<Real<T>>(static_cast<Accumulator<Real<T>>>(value));
       } else if constexpr (is_complex<T>) {
         entry = static_cast<T>(value);
       }
       if constexpr (!std::is_same_v<Stored, T>)
-        in_range = in_range && (!has_infinity(entry) || has_infinity(value));
+        in_range = in_range && (is_finite(entry) || !is_finite(value));
     });
   });
   return in_range;
@@ -78,7 +80,7 @@ bool read_rows(std::istream& file, bool swapped, const Share<T>& share) {
 
 }  // namespace
 
-NpyFile::NpyFile(const std::string& path) : path_(path) {
+NpyFile::NpyFile(const std::string& path, std::optional<Index> batch) : path_(path) {
   std::error_code error;
   const auto size = static_cast<double>(std::filesystem::file_size(path, error));
   if (!error) file_.open(path, std::ios::binary);
@@ -86,8 +88,8 @@ NpyFile::NpyFile(const std::string& path) : path_(path) {
     throw InputError("{}: cannot read it ({}); name a .npy file", path,
                      error ? error.message() : std::generic_category().message(errno));
   }
-  parse_header(read_header());
-  const double needed = static_cast<double>(rows_) * static_cast<double>(cols_) * std::stod(type_.substr(1));
+  parse_header(read_header(), batch);
+  const double needed = real(count_.value_or(1)) * real(rows_) * real(cols_) * std::stod(type_.substr(1));
   const double present = size - static_cast<double>(file_.tellg());
   if (present < needed) {
     throw InputError(
@@ -124,7 +126,7 @@ std::string NpyFile::read_header() {
   return take(length);
 }
 
-void NpyFile::parse_header(const std::string& header) {
+void NpyFile::parse_header(const std::string& header, std::optional<Index> batch) {
   const auto field = [&](std::string_view key, std::string_view value_pattern) {
     std::smatch match;
     if (!std::regex_search(header, match,
@@ -144,26 +146,38 @@ void NpyFile::parse_header(const std::string& header) {
   row_major_ = field("fortran_order", "(True|False)") == "False";
   auto sides = split(field("shape", R"(\(([^)]*)\))"), ',');
   if (sides.back().empty()) sides.pop_back();
+  if (sides.size() == 3 && batch) {
+    count_ = parse_integer(sides[0], path_ + ": its number of matrices", 0);
+    if (count_ != batch)
+      throw InputError("{}: it has {} matrices, but --batch is {}; make them equal", path_, *count_, *batch);
+    if (!row_major_)
+      throw InputError("{}: a batch must be in C order; use numpy.ascontiguousarray before saving", path_);
+    sides.erase(sides.begin());
+  }
   if (sides.size() != 2) {
-    throw InputError("{}: it has {} dimension(s), and a matrix has 2; use .reshape before saving", path_,
-                     sides.size());
+    throw InputError("{}: it has {} dimension(s), and a matrix has 2; use .reshape before saving{}", path_,
+                     sides.size(), sides.size() == 3 ? ", or add --batch " + sides[0] : "");
   }
   rows_ = parse_integer(sides[0], path_ + ": its row count", 0);
   cols_ = parse_integer(sides[1], path_ + ": its column count", 0);
 }
 
 Dtype NpyFile::dtype() const {
+  if (type_ == "f2") return dtype_of<f16>;
+  if (type_ == "V16") return dtype_of<f128>;
   if (type_ == "f4") return dtype_of<float>;
   if (type_ == "c8") return dtype_of<c32>;
   return type_ == "c16" ? dtype_of<c64> : dtype_of<double>;
 }
 
 void NpyFile::read_into(const Matrix& matrix) {
-  visit(matrix.dtype(), [&]<class T>(T) {
-    const Share<T> share = matrix.share<T>();
+  visit_any(matrix.dtype(), [&]<class T>(T) {
     visit_stored(type_, [&]<class Stored>(Stored) {
-      if (read_rows<Stored>(file_, swapped_, row_major_ ? share : share.transposed())) return;
-      throw InputError("{}: an entry is too large for {}; leave --dtype out", path_, matrix.dtype().name);
+      for (Index problem = 0; problem < count_.value_or(1); ++problem) {
+        const Share<T> share = matrix.share<T>(problem);
+        if (!read_rows<Stored>(file_, swapped_, row_major_ ? share : share.transposed()))
+          throw InputError("{}: an entry is too large for {}; leave --dtype out", path_, matrix.dtype().name);
+      }
     });
   });
   if (!file_) throw InputError("{}: reading stopped short; save or copy it again", path_);
@@ -171,9 +185,13 @@ void NpyFile::read_into(const Matrix& matrix) {
 
 void write_npy(const std::string& path, const Matrix& matrix, const Job& job) {
   const Dtype& dtype = matrix.dtype();
+  const std::string descr = dtype == dtype_of<f128>
+                                ? "|V16"
+                                : fmt::format("{}{}{}", host_order, dtype.parts == 2 ? 'c' : 'f',
+                                              dtype == dtype_of<bf16> ? 4 : dtype.bytes());
   std::string header =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}), }}", host_order,
-                  dtype.parts == 2 ? 'c' : 'f', dtype.bytes(), matrix.rows(), matrix.cols());
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}, {}), }}", descr,
+                  matrix.count() ? fmt::format("{}, ", *matrix.count()) : "", matrix.rows(), matrix.cols());
   constexpr Index preamble = 10;  // the magic string, the version and the header's length
   header.resize(static_cast<std::size_t>(round_up(preamble + std::ssize(header) + 1, 64) - preamble), ' ');
   header.back() = '\n';
@@ -183,16 +201,18 @@ void write_npy(const std::string& path, const Matrix& matrix, const Job& job) {
     file.emplace(path).write(std::string(magic) + std::string{1, 0, static_cast<char>(header.size()), 0} +
                              header);
   }
-  visit(dtype, [&]<class T>(T) {
-    std::vector<T> rows;
-    for_each_chunk(matrix.share<T>(), [&](const Share<T>& block) {
-      rows.assign(static_cast<std::size_t>(block.rows.extent * block.cols.extent), T{});
+  visit_any(dtype, [&]<class T>(T) {
+    std::vector<Written<T>> rows;
+    const auto write_chunk = [&](const Share<T>& block) {
+      rows.assign(static_cast<std::size_t>(block.rows.extent * block.cols.extent), {});
       block.for_each([&](Index i, Index j, T entry) {
         rows[static_cast<std::size_t>(i * block.cols.extent + j)] = entry;
       });
       job.merge(std::as_writable_bytes(std::span(rows)));
-      if (file) file->write({reinterpret_cast<const char*>(rows.data()), rows.size() * sizeof(T)});
-    });
+      if (file) file->write({reinterpret_cast<const char*>(rows.data()), std::span(rows).size_bytes()});
+    };
+    for (Index problem = 0; problem < matrix.count().value_or(1); ++problem)
+      for_each_chunk(matrix.share<T>(problem), write_chunk);
   });
   if (file) file->commit();
 }

@@ -14,12 +14,12 @@
 namespace weft::cli {
 namespace {
 
+constexpr Index max_batch = 10'000'000;
+
 Dtype parse_dtype(std::string_view text) {
-  std::vector<Dtype> all(dtypes.begin(), dtypes.end());
-  all.insert(all.end(), timed_dtypes.begin(), timed_dtypes.end());
-  std::vector<std::string_view> names(all.size());
-  std::transform(all.begin(), all.end(), names.begin(), [](const Dtype& dtype) { return dtype.name; });
-  return all[parse_choice(text, names, "--dtype")];
+  std::vector<std::string_view> names(all_dtypes.size());
+  std::ranges::transform(all_dtypes, names.begin(), &Dtype::name);
+  return all_dtypes[parse_choice(text, names, "--dtype")];
 }
 
 std::string parse_trans(const std::string& text) {
@@ -46,7 +46,7 @@ c64 parse_scalar(const std::string& text, std::string_view what, const Dtype& dt
     valid = valid && *rest == '\0';
   }
   const double limit =
-      dtype.real_bytes == 4 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+      dtype.real_bytes <= 4 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
   if (!valid || !(std::abs(value.real()) <= limit && std::abs(value.imag()) <= limit)) {
     throw InputError("{} is '{}'; give a number that {} can hold, such as 0.5 or 1+2i", what, text,
                      dtype.name);
@@ -69,6 +69,7 @@ double usable_memory_bytes() {
 
 Problem::Problem(const ProblemOptions& options, const Job& job)
     : job_(&job), options_(options), trans_(parse_trans(options.trans)) {
+  if (!options.batch.empty()) batch_ = parse_integer(options.batch, "--batch", 1, max_batch);
   if (options.a.empty() && options.b.empty() && options.c.empty()) {
     describe_random();
   } else {
@@ -78,8 +79,8 @@ Problem::Problem(const ProblemOptions& options, const Job& job)
   beta_ = options.beta.empty() ? (c_file_ ? 1 : 0) : parse_scalar(options.beta, "--beta", dtype_);
   if (a_file_ && !c_file_ && reads_c())
     throw InputError("--beta scales a C, but none is given; add --c FILE");
-  c_before_ = Matrix(dtype_, shape_.m, shape_.n);
-  c_ = Matrix(dtype_, shape_.m, shape_.n);
+  c_before_ = Matrix(dtype_, shape_.m, shape_.n, c_file_ ? c_file_->count() : batch_);
+  c_ = Matrix(dtype_, shape_.m, shape_.n, batch_);
 }
 
 void Problem::describe_random() {
@@ -90,8 +91,11 @@ void Problem::describe_random() {
   seed_ = options_.seed.empty()
               ? 1
               : parse_integer(options_.seed, "--seed", 0, std::numeric_limits<Index>::max());
-  a_ = trans_[0] == 'n' ? Matrix(dtype_, shape_.m, shape_.k) : Matrix(dtype_, shape_.k, shape_.m);
-  b_ = trans_[1] == 'n' ? Matrix(dtype_, shape_.k, shape_.n) : Matrix(dtype_, shape_.n, shape_.k);
+  const auto stored = [&](char trans, Index rows, Index cols) {
+    return trans == 'n' ? Matrix(dtype_, rows, cols, batch_) : Matrix(dtype_, cols, rows, batch_);
+  };
+  a_ = stored(trans_[0], shape_.m, shape_.k);
+  b_ = stored(trans_[1], shape_.k, shape_.n);
 }
 
 void Problem::describe_files() {
@@ -101,12 +105,12 @@ void Problem::describe_files() {
   }
   if (options_.a.empty() || options_.b.empty())
     throw InputError("a product needs both --a FILE and --b FILE");
-  const NpyFile& a = a_file_.emplace(options_.a);
-  const NpyFile& b = b_file_.emplace(options_.b);
-  if (!options_.c.empty()) c_file_.emplace(options_.c);
+  const NpyFile& a = a_file_.emplace(options_.a, batch_);
+  const NpyFile& b = b_file_.emplace(options_.b, batch_);
+  if (!options_.c.empty()) c_file_.emplace(options_.c, batch_);
   dtype_ = dtype_of_files();
-  a_ = Matrix(dtype_, a.rows(), a.cols(), a.row_major());
-  b_ = Matrix(dtype_, b.rows(), b.cols(), b.row_major());
+  a_ = Matrix(dtype_, a.rows(), a.cols(), a.count(), a.row_major());
+  b_ = Matrix(dtype_, b.rows(), b.cols(), b.count(), b.row_major());
   const Product<float> sides = product<float>();
   shape_ = {sides.a.rows, sides.b.cols, sides.a.cols};
   if (sides.a.cols != sides.b.rows) {
@@ -129,6 +133,9 @@ Dtype Problem::dtype_of_files() const {
     real_bytes = std::max(real_bytes, (*file)->dtype().real_bytes);
     if ((*file)->dtype().parts == 2) complex_file = &**file;
   }
+  if (options_.dtype.empty() && complex_file != nullptr && real_bytes > bytes_of<double>)
+    throw InputError("{} is complex, and no complex type is as precise as binary128; add --dtype c64",
+                     complex_file->path());
   if (options_.dtype.empty()) return dtype_with(real_bytes, complex_file != nullptr ? 2 : 1);
   const Dtype asked = parse_dtype(options_.dtype);
   if (complex_file != nullptr && asked.parts == 1) {
@@ -152,23 +159,15 @@ void Problem::hold_shares(const Distribution& distribution) {
   for (Matrix* matrix : {&c_before_, &c_}) hold(*matrix, *distribution.homes[Role::c]);
 }
 
-void Problem::check_computable() const {
-  if (std::find(dtypes.begin(), dtypes.end(), dtype_) == dtypes.end()) {
-    throw InputError("--dtype {} can be timed but not computed in; use it with 'weft sim --timing-only'",
-                     dtype_.name);
-  }
-}
-
 void Problem::check_loadable(double other_bytes) const {
-  check_computable();
-  const double elements =
-      real(a_.held_elements()) + real(b_.held_elements()) + (reads_c() ? 2 : 1) * real(c_.held_elements());
+  const double elements = operand_elements() + (reads_c() ? c_before_.held_elements() : 0);
   const double bytes = real(job_->on_this_host()) * (elements * real(dtype_.bytes()) + other_bytes);
   if (bytes > usable_memory_bytes()) {
     throw InputError(
-        "{}x{}x{} in {} needs {}, but this machine has {} of memory; "
+        "{}{}x{}x{} in {} needs {}, but this machine has {} of memory; "
         "shrink the product or the blocking",
-        shape_.m, shape_.n, shape_.k, dtype_.name, format_bytes(bytes), format_bytes(usable_memory_bytes()));
+        batch_ ? "this batch of " : "", shape_.m, shape_.n, shape_.k, dtype_.name, format_bytes(bytes),
+        format_bytes(usable_memory_bytes()));
   }
 }
 
@@ -186,13 +185,15 @@ void Problem::load() {
 }
 
 void Problem::reset_c() {
-  visit(dtype_, [&]<class T>(T) {
-    T* const entries = c_.share<T>().entries.origin.get();
-    if (reads_c()) {
-      std::copy_n(c_before_.share<T>().entries.origin.get(), c_.held_elements(), entries);
-    } else {
-      // An entry that the product fails to write must not pass for a zero.
-      std::fill_n(entries, c_.held_elements(), T{std::numeric_limits<Real<T>>::quiet_NaN()});
+  visit_any(dtype_, [&]<class T>(T) {
+    for (Index problem = 0; problem < batch_.value_or(1); ++problem) {
+      const View<T> c = c_.share<T>(problem).entries;
+      if (reads_c()) {
+        std::copy_n(c_before_.share<T>(problem).entries.origin.get(), c.rows * c.cols, c.origin.get());
+      } else {
+        // An entry that the product fails to write must not pass for a zero.
+        std::fill_n(c.origin.get(), c.rows * c.cols, T(std::numeric_limits<float>::quiet_NaN()));
+      }
     }
   });
 }
@@ -200,14 +201,17 @@ void Problem::reset_c() {
 Outcome Problem::finish(Index depth) const {
   Outcome outcome;
   outcome.checksum = c_.checksum(*job_);
-  if (!options_.no_verify) {
-    const auto fault = visit(dtype_, [&]<class T>(T) {
-      return find_fault<T>({narrowed<T>(alpha_), operand<T>(a_, 0), operand<T>(b_, 1), narrowed<T>(beta_),
-                            c_before_.share<const T>(), c_.share<const T>()},
+  for (Index problem = 0; problem < batch_.value_or(1) && !options_.no_verify && outcome.verified != false;
+       ++problem) {
+    const auto fault = visit_any(dtype_, [&]<class T>(T) {
+      const Product<T> scalars = product<T>();
+      return find_fault<T>({scalars.alpha, operand<T>(a_, 0, problem), operand<T>(b_, 1, problem),
+                            scalars.beta, c_before_.share<const T>(problem), c_.share<const T>(problem)},
                            depth, *job_);
     });
     outcome.verified = !fault;
-    if (job_->rank() == 0) outcome.fault = fault.value_or("");
+    if (fault && job_->rank() == 0)
+      outcome.fault = (batch_ ? fmt::format("in problem {}, ", problem) : "") + *fault;
   }
   if (!options_.out.empty() && outcome.verified.value_or(true)) write_npy(options_.out, c_, *job_);
   return outcome;
@@ -227,6 +231,7 @@ std::vector<std::string> Problem::arguments() const {
   add("--trans", options_.trans);
   add("--alpha", options_.alpha);
   add("--beta", options_.beta);
+  add("--batch", options_.batch);
   return words;
 }
 

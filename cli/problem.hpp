@@ -9,12 +9,13 @@
 #include "cli/matrix.hpp"
 #include "cli/npy.hpp"
 #include "distribution/distribution.hpp"
+#include "gemm/batch/batch.hpp"
 
 namespace weft::cli {
 
 /// As typed. An empty string was not given.
 struct ProblemOptions {
-  std::string shape, dtype, seed, a, b, c, out, trans, alpha, beta;
+  std::string shape, dtype, seed, a, b, c, out, trans, alpha, beta, batch;
   bool no_verify = false;
 };
 
@@ -33,10 +34,18 @@ class Problem {
   const Dtype& dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
 
+  /// How many problems of that shape there are, if it is a batch.
+  std::optional<Index> batch() const { return batch_; }
+  double multiply_adds() const { return real(batch_.value_or(1)) * work().multiply_adds(); }
+  double flops() const { return real(batch_.value_or(1)) * dtype_.flops(work()); }
+
   /// With k as 0 if alpha is.
   Shape work() const {
-    return {shape_.m, shape_.n,
-            visit(dtype_, [&]<class T>(T) { return narrowed<T>(alpha_) == T{0}; }) ? 0 : shape_.k};
+    return {
+        shape_.m, shape_.n,
+        visit_any(dtype_, [&]<class T>(T) { return narrowed<Accumulator<T>>(alpha_) == Accumulator<T>{0}; })
+            ? 0
+            : shape_.k};
   }
   bool reads_c() const { return beta_ != c64{}; }
   Task task() const {
@@ -53,10 +62,7 @@ class Problem {
   /// From now on, holds only this process's shares. Their homes must be elemental.
   void hold_shares(const Distribution& distribution);
 
-  /// Throws InputError unless the type can be computed in.
-  void check_computable() const;
-
-  /// The same, and unless the operands and `other_bytes` fit in memory.
+  /// Throws InputError unless the operands and `other_bytes` fit in memory.
   void check_loadable(double other_bytes) const;
 
   /// Reads or draws the operands.
@@ -67,10 +73,23 @@ class Problem {
 
   /// Before `load`, the views have no memory. After it, get the product again.
   template <class T>
-  Product<T> product() const {
-    return {narrowed<T>(alpha_), operand<T>(a_, 0).entries, operand<T>(b_, 1).entries, narrowed<T>(beta_),
-            c_.share<T>().entries};
+  Product<T> product(Index problem = 0) const {
+    return {narrowed<Accumulator<T>>(alpha_), operand<T>(a_, 0, problem).entries,
+            operand<T>(b_, 1, problem).entries, narrowed<Accumulator<T>>(beta_),
+            c_.share<T>(problem).entries};
   }
+
+  template <class T>
+  Batch<T> products() const {
+    const Product<T> first = product<T>();
+    return {{first},
+            batch_.value_or(1),
+            {first.a.origin.base, a_.stride()},
+            {first.b.origin.base, b_.stride()},
+            {first.c.origin.base, c_.stride()}};
+  }
+
+  double operand_elements() const { return a_.held_elements() + b_.held_elements() + c_.held_elements(); }
 
   /// Checks C, summed `depth` roundings deep, and writes it to --out unless it is wrong.
   Outcome finish(Index depth) const;
@@ -80,8 +99,8 @@ class Problem {
 
  private:
   template <class T>
-  Share<const T> operand(const Matrix& matrix, std::size_t which) const {
-    Share<const T> share = matrix.share<const T>();
+  Share<const T> operand(const Matrix& matrix, std::size_t which, Index problem) const {
+    Share<const T> share = matrix.share<const T>(problem);
     share.entries.conjugated = trans_[which] == 'c';
     return trans_[which] == 'n' ? share : share.transposed();
   }
@@ -93,6 +112,7 @@ class Problem {
   const Job* job_;
   ProblemOptions options_;
   std::string trans_;
+  std::optional<Index> batch_;
   Dtype dtype_;
   Shape shape_;
   c64 alpha_;

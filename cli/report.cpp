@@ -25,7 +25,9 @@ std::string shell_word(const std::string& word) {
 
 Json describe(const Problem& problem) {
   const Shape& shape = problem.shape();
-  return {{"m", shape.m}, {"n", shape.n}, {"k", shape.k}, {"dtype", problem.dtype().name}};
+  Json report{{"m", shape.m}, {"n", shape.n}, {"k", shape.k}, {"dtype", problem.dtype().name}};
+  if (const auto count = problem.batch()) report["batch"] = *count;
+  return report;
 }
 
 Json describe(const Blocking& block) {
@@ -86,7 +88,8 @@ std::string settings_text(const Json& settings) {
 }
 
 std::string product_text(const Json& report) {
-  return fmt::format("{} in {}", to_text(Shape{report["m"], report["n"], report["k"]}),
+  return fmt::format("{}{} in {}", report.contains("batch") ? report["batch"].dump() + " problems of " : "",
+                     to_text(Shape{report["m"], report["n"], report["k"]}),
                      report["dtype"].get<std::string>());
 }
 

@@ -10,7 +10,10 @@
 #include "cli/progress_bar.hpp"
 #include "cli/workload.hpp"
 #include "distribution/native.hpp"
+#include "gemm/batch/schedule.hpp"
+#include "gemm/native_plan.hpp"
 #include "gemm/threads.hpp"
+#include "gemm/widened.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
 #include "model/text.hpp"
@@ -27,10 +30,11 @@ const Kernel<T>& choose_kernel(const std::string& name) {
   const auto kernels = supported_kernels<T>();
   std::vector<std::string_view> names{"auto"};
   for (const Kernel<T>* kernel : kernels) names.push_back(kernel->name);
-  if (!is_complex<T>) names.emplace_back("blis");
+  constexpr bool has_blis = is_blas_type<T> && !is_complex<T>;
+  if (has_blis) names.emplace_back("blis");
   const std::size_t choice = parse_choice(name.empty() ? "auto" : name, names,
                                           fmt::format("for {} on this CPU, --kernel", dtype_of<T>.name));
-  if constexpr (!is_complex<T>) {
+  if constexpr (has_blis) {
     if (names[choice] == "blis") return blis_kernel<T>();
   }
   return *kernels[std::max<std::size_t>(choice, 1) - 1];
@@ -85,9 +89,10 @@ void add_choice(Json& report, const Choice& choice, const Options& options, cons
 }
 
 template <class T>
-Prepared prepare_alone(const Options& options, const Kernel<T>& kernel, Problem& problem) {
-  const NativeRun<T> run(problem.product<T>(), kernel, native_options(options, default_threads()));
-  problem.check_loadable(real(run.scratch_bytes()));
+Prepared prepare_alone(const Options& options, const NativeOptions& native,
+                       const Kernel<Accumulator<T>>& kernel, Problem& problem) {
+  const NativeRun<T> run(problem.product<T>(), kernel, native);
+  problem.check_loadable(run.scratch_bytes());
   Json report{{"threads", run.threads()}};
   if (run.choice().empty()) {
     report.update(Json{{"grid", "1x1"},
@@ -100,9 +105,41 @@ Prepared prepare_alone(const Options& options, const Kernel<T>& kernel, Problem&
           report};
 }
 
+template <class T>
+class OneGroup final : public Groups {
+ public:
+  OneGroup(const Batch<T>& batch, const Kernel<Accumulator<T>>& kernel, const PlanRequest& request)
+      : batch_(batch), kernel_(kernel), request_(request) {}
+
+  Index size() const override { return 1; }
+  Index count(Index /*group*/) const override { return batch_.count; }
+  double cycles(Index /*group*/) const override { return batched_cycles<T>(batch_.operation.shape()); }
+  void perform(const Portion& portion) const override { multiply_each(batch_, portion, kernel_, request_); }
+
+ private:
+  Batch<T> batch_;
+  const Kernel<Accumulator<T>>& kernel_;
+  const PlanRequest& request_;
+};
+
+/// It reports the plan that one thread has for one problem.
+template <class T>
+Prepared prepare_batch(const Options& options, const Kernel<Accumulator<T>>& kernel, Problem& problem) {
+  const NativeOptions native = native_options(options, default_threads());
+  Prepared prepared = prepare_alone<T>(options, {1, {}, native.request}, kernel, problem);
+  prepared.report["threads"] =
+      std::min(native.threads, useful_threads(real(*problem.batch()) * batched_cycles<T>(problem.work())));
+  prepared.multiply = [native, &kernel, &problem](Progress* /*progress*/) {
+    Verdicts verdicts(Report::none, nullptr);
+    perform_all(OneGroup<T>(problem.products<T>(), kernel, native.request), verdicts, native.threads);
+  };
+  return prepared;
+}
+
 #ifdef WEFT_HAS_MPI
 template <class T>
-Prepared prepare_on_ranks(const Options& options, const Kernel<T>& kernel, Problem& problem, Ranks& ranks) {
+Prepared prepare_on_ranks(const Options& options, const Kernel<Accumulator<T>>& kernel, Problem& problem,
+                          Ranks& ranks) {
   const NativeOptions native = native_options(options, ranks.threads());
   if (native.grid && native.grid->nodes() != ranks.size()) {
     throw InputError(
@@ -111,34 +148,49 @@ Prepared prepare_on_ranks(const Options& options, const Kernel<T>& kernel, Probl
   }
   const Hosts hosts{native.grid.value_or(squarest(ranks.size())), native.grid.has_value(), true,
                     native.threads};
-  const Choice choice = plan_for_hosts(hosts, KernelTraits(kernel), problem.task(), native.request);
+  Task task = problem.task();
+  task.dtype = dtype_of<Accumulator<T>>;
+  const Choice choice = plan_for_hosts(hosts, KernelTraits(kernel), task, native.request);
   const Candidate& best = choice.front();
   check_tile(best.plan.nest.block, KernelTraits(kernel), kernel.name);
-  const Index workspace = best.schedule(problem.work()).footprint(native.threads, bytes_of<T>).total();
   problem.hold_shares(*best.distribution);
+  const Index workspace =
+      best.schedule(problem.work()).footprint(native.threads, task.dtype.bytes()).total() +
+      static_cast<Index>(widened_bytes(problem.dtype(), problem.operand_elements()));
   problem.check_loadable(real(workspace));
   Json report{{"ranks", ranks.size()}, {"threads", native.threads}, {"workspace_bytes", workspace}};
   add_choice(report, choice, options, problem.task());
   return {[best, native, &kernel, &problem, &ranks](Progress* /*progress*/) {
-            multiply_on_ranks(ranks, best, native.request, kernel, problem.work(), problem.product<T>(),
-                              native.threads);
+            in_accumulator_type(problem.product<T>(), [&](const Product<Accumulator<T>>& shares) {
+              multiply_on_ranks(ranks, best, native.request, kernel, problem.work(), shares, native.threads);
+            });
           },
           best.summation_depth(problem.work().k), report};
 }
 #endif
 
+template <class T>
+Prepared prepare_with(const Options& options, const Kernel<Accumulator<T>>& kernel, Problem& problem,
+                      const Job& job) {
+  if (problem.batch() && (job.size() > 1 || !options.grid.empty()))
+    throw InputError("--batch gives whole problems to threads; leave out --grid, and run it without mpirun");
+  if (problem.batch()) return prepare_batch<T>(options, kernel, problem);
+  if constexpr (std::is_same_v<T, f128>) {
+    if (job.size() > 1) throw InputError("--dtype f128 runs in one process; run it without mpirun");
+  } else {
+#ifdef WEFT_HAS_MPI
+    if (job.ranks() != nullptr) return prepare_on_ranks<T>(options, kernel, problem, *job.ranks());
+#endif
+  }
+  return prepare_alone<T>(options, native_options(options, default_threads()), kernel, problem);
+}
+
 /// Throws InputError if the product cannot be planned, or will not fit in memory.
 Prepared prepare(const Options& options, Problem& problem, const Job& job) {
   if (job.rank() == 0) OutputFile::check_all({options.problem.out});
-  problem.check_computable();
-  return visit(problem.dtype(), [&]<class T>(T) {
-    const Kernel<T>& kernel = choose_kernel<T>(options.kernel);
-#ifdef WEFT_HAS_MPI
-    Prepared prepared = job.ranks() != nullptr ? prepare_on_ranks(options, kernel, problem, *job.ranks())
-                                               : prepare_alone(options, kernel, problem);
-#else
-    Prepared prepared = prepare_alone(options, kernel, problem);
-#endif
+  return visit_any(problem.dtype(), [&]<class T>(T) {
+    const Kernel<Accumulator<T>>& kernel = choose_kernel<Accumulator<T>>(options.kernel);
+    Prepared prepared = prepare_with<T>(options, kernel, problem, job);
     prepared.report["kernel"] = kernel.name;
     return prepared;
   });
@@ -151,14 +203,14 @@ Json run_product(const Options& options, const Job& job) {
   job.require_same(dump(describe(*problem)));
   job.together([&] { problem->load(); });
   std::optional<ProgressBar> bar(std::in_place, "multiplying",
-                                 job.size() > 1 ? 0 : problem->work().multiply_adds());
+                                 job.size() > 1 || problem->batch() ? 0 : problem->work().multiply_adds());
   const Timing timing = time_runs([&] { prepared->multiply(bar->counter()); }, *problem, job);
   bar.reset();
 
   Json report = describe(*problem);
   report.update(Json{{"seconds", timing.best_seconds},
                      {"runs", timing.runs},
-                     {"gflops", problem->dtype().flops(problem->work()) / timing.best_seconds / 1e9}});
+                     {"gflops", problem->flops() / timing.best_seconds / 1e9}});
   report.update(prepared->report);
   add_outcome(report, problem->finish(prepared->summation_depth));
   return report;

@@ -9,6 +9,7 @@
 #include "cli/workload.hpp"
 #include "distribution/planner.hpp"
 #include "gemm/threads.hpp"
+#include "gemm/widened.hpp"
 #include "model/error.hpp"
 #include "sim/simulate.hpp"
 #include "tune/judge.hpp"
@@ -23,13 +24,16 @@ class Simulation {
       : options_(options),
         machine_(machine),
         problem_(options.problem),
-        choice_(choose(will_run)),
-        schedule_(choice_.front().schedule(problem_.work())) {
+        deal_(deal()),
+        choice_(deal_ ? deal_->choice
+                      : plan_for_machine(machine, problem_.timed_task(), options.plan_request())) {
     if (options.timing_only && !options.problem.out.empty()) {
       throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
     }
     options.check_outputs();
     if (!options.timing_only) problem_.check_loadable(data_bytes());
+    if (will_run && !deal_)
+      tune::settle_close_call(machine, problem_.timed_task(), choice_, default_threads());
   }
 
   Json run() {
@@ -37,7 +41,7 @@ class Simulation {
     std::optional<sim::Observations> observations;
     if (!options_.report.empty() || !options_.trace.empty()) observations.emplace(machine_.grid.nodes());
     const sim::Counters counters = simulate(observations ? &*observations : nullptr);
-    Json report = describe_simulated(options_, machine_, problem_, choice_.front(), counters);
+    Json report = describe_simulated(options_, machine_, problem_, choice_.front(), counters, batch());
     if (!options_.timing_only)
       add_outcome(report, problem_.finish(choice_.front().summation_depth(problem_.work().k)));
     if (options_.explain) report["candidates"] = describe_candidates(choice_, problem_.timed_task());
@@ -48,34 +52,53 @@ class Simulation {
   }
 
  private:
-  Choice choose(bool will_run) const {
-    Choice choice = plan_for_machine(machine_, problem_.timed_task(), options_.plan_request());
-    if (will_run) tune::settle_close_call(machine_, problem_.timed_task(), choice, default_threads());
-    return choice;
+  std::optional<BatchDeal> deal() const {
+    std::optional<Worker> asked;
+    if (!options_.deal.empty())
+      asked = static_cast<Worker>(parse_choice(options_.deal, worker_names, "--deal"));
+    if (const auto count = problem_.batch())
+      return deal_batch(machine_, problem_.timed_task(), *count, options_.plan_request(), asked);
+    if (asked) throw InputError("--deal is for the problems of a batch; add --batch N, or leave it out");
+    return {};
   }
 
+  const BatchDeal* batch() const { return deal_ ? &*deal_ : nullptr; }
+
   double data_bytes() const {
-    return real(machine_.grid.nodes()) *
-           real(schedule_.footprint(machine_.cores_per_node, problem_.dtype().bytes()).blocks());
+    const Dtype& dtype = problem_.dtype();
+    const Footprint held =
+        sim::held_by_node(machine_, choice_.front().schedule(problem_.work()), dtype, batch());
+    const double on_chip = real(machine_.grid.nodes()) * real(held.blocks());
+    return std::max(on_chip,
+                    widened_bytes(dtype, problem_.operand_elements() + on_chip / real(dtype.bytes())));
   }
 
   sim::Counters simulate(sim::Observations* observations) const {
-    return visit(problem_.dtype(), [&]<class T>(T) {
+    const Schedule schedule = choice_.front().schedule(problem_.work());
+    ProgressBar bar("simulating", problem_.multiply_adds());
+    sim::Counters counters;
+    const auto run = [&]<class T>(const Batch<T>& products) {
       const Kernel<T>& kernel = *supported_kernels<T>().front();
-      sim::Session session(machine_, schedule_, problem_.dtype(), KernelTraits(kernel),
-                           options_.timing_only ? sim::Mode::timing_only : sim::Mode::with_data);
-      ProgressBar bar("simulating", problem_.work().multiply_adds());
+      sim::Session session(machine_, schedule, problem_.dtype(), KernelTraits(kernel),
+                           options_.timing_only ? sim::Mode::timing_only : sim::Mode::with_data, batch());
       session.progress = bar.counter();
       session.observations = observations;
-      return sim::simulate(session, kernel, problem_.product<T>());
+      const auto product = [&](Index index) { return products[options_.timing_only ? 0 : index]; };
+      counters = deal_ ? sim::simulate_batch<T>(session, kernel, product)
+                       : sim::simulate<T>(session, kernel, product(0));
+    };
+    visit_any(problem_.dtype(), [&]<class T>(T) {
+      options_.timing_only ? run(problem_.products<Accumulator<T>>())
+                           : in_accumulator_type(problem_.products<T>(), run);
     });
+    return counters;
   }
 
   const Options& options_;
   const Machine& machine_;
   Problem problem_;
+  std::optional<BatchDeal> deal_;
   Choice choice_;
-  Schedule schedule_;
 };
 
 void print_text(const Json& report, const Machine& machine) {

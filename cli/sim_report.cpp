@@ -53,31 +53,41 @@ Json describe_planned(const Options& options, const Machine& machine, const Prob
 }
 
 Json describe_simulated(const Options& options, const Machine& machine, const Problem& problem,
-                        const Candidate& candidate, const sim::Counters& counters) {
+                        const Candidate& candidate, const sim::Counters& counters, const BatchDeal* deal) {
   const Dtype& dtype = problem.dtype();
   const Shape work = problem.work();
+  const Index problems = problem.batch().value_or(1);
   const double cycles = real(counters.cycles);
-  const double gflops = cycles > 0 ? dtype.flops(work) / machine.seconds(cycles) / 1e9 : 0;
+  const double gflops = cycles > 0 ? problem.flops() / machine.seconds(cycles) / 1e9 : 0;
   const auto busy = [&](Cycles busy_cycles) { return real(busy_cycles) / std::max(cycles, 1.0); };
-  const Traffic least = traffic_bounds(machine, dtype, work, candidate.plan.placement, problem.reads_c(),
-                                       loads_of(candidate.schedule(work)));
+  const Traffic least =
+      traffic_bounds(machine, dtype, work, candidate.plan.placement, problem.reads_c(),
+                     deal != nullptr ? deal->loads(work) : loads_of(candidate.schedule(work)), problems);
   Json report = describe_planned(options, machine, problem, candidate);
-  report.update(Json{{"cycles", counters.cycles},
-                     {"simulated_seconds", machine.seconds(cycles)},
-                     {"flops", dtype.flops(work)},
-                     {"gflops", gflops},
-                     {"peak_gflops", machine.peak_gflops(dtype)},
-                     {"efficiency", gflops / machine.peak_gflops(dtype)},
-                     {"bottleneck", sim::name_bottleneck(machine, dtype, candidate.plan, work, counters)},
-                     {"breakdown", breakdown_of(counters.time, cycles * real(machine.cores()))},
-                     {"traffic", describe(counters.traffic)},
-                     {"traffic_bound", describe(least)},
-                     {"busiest",
-                      {{"link", busy(counters.busiest.link)},
-                       {"dram", busy(counters.busiest.dram_port)},
-                       {"dma", busy(counters.busiest.dma)}}},
-                     {"micro_kernel_cycles", counters.micro_kernel_cycles},
-                     {"energy_joules", energy_joules(machine, dtype.flops(work), cycles, counters.traffic)}});
+  report.update(
+      Json{{"cycles", counters.cycles},
+           {"simulated_seconds", machine.seconds(cycles)},
+           {"flops", problem.flops()},
+           {"gflops", gflops},
+           {"peak_gflops", machine.peak_gflops(dtype)},
+           {"efficiency", gflops / machine.peak_gflops(dtype)},
+           {"bottleneck", sim::name_bottleneck(machine, dtype, candidate.plan, work, counters, problems)},
+           {"breakdown", breakdown_of(counters.time, cycles * real(machine.cores()))},
+           {"traffic", describe(counters.traffic)},
+           {"traffic_bound", describe(least)},
+           {"busiest",
+            {{"link", busy(counters.busiest.link)},
+             {"dram", busy(counters.busiest.dram_port)},
+             {"dma", busy(counters.busiest.dma)}}},
+           {"micro_kernel_cycles", counters.micro_kernel_cycles},
+           {"energy_joules", energy_joules(machine, problem.flops(), cycles, counters.traffic)}});
+  if (deal != nullptr) {
+    const std::string_view worker = worker_names[static_cast<std::size_t>(deal->worker)];
+    report["deal"] = {{"to", worker},
+                      {"most_on_a_node", std::ranges::max(deal->problems, {}, &Range::size).size},
+                      {"at_a_time", std::max<Index>(deal->round, 1)}};
+    report["replay"] = fmt::format("{} --deal {}", report["replay"].get<std::string>(), worker);
+  }
   add_outcome(report, {});
   return report;
 }
@@ -85,6 +95,12 @@ Json describe_simulated(const Options& options, const Machine& machine, const Pr
 void print_planned(const Json& report, const Machine& machine) {
   print_line("machine", machine_text(machine));
   print_line("product", fmt::format("{}, from {}", product_text(report), settings_text(report["place"])));
+  if (report.contains("deal")) {
+    const Json& deal = report["deal"];
+    print_line("batch", fmt::format("whole problems go to {}; a node has up to {}, {} at a time",
+                                    deal["to"].get<std::string>(), deal["most_on_a_node"].get<Index>(),
+                                    deal["at_a_time"].get<Index>()));
+  }
   print_line("plan", plan_text(report));
   if (report.contains("shares")) print_line("shares", shares_text(report["shares"]));
   print_line("blocking", settings_text(report["block"]));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "distribution/planner.hpp"
+#include "distribution/batch_deal.hpp"
 
 namespace weft::cli {
 
@@ -12,7 +12,8 @@ Json describe_planned(const Options& options, const Machine& machine, const Prob
 
 /// The same, and what the simulation counted.
 Json describe_simulated(const Options& options, const Machine& machine, const Problem& problem,
-                        const Candidate& candidate, const sim::Counters& counters);
+                        const Candidate& candidate, const sim::Counters& counters,
+                        const BatchDeal* deal = nullptr);
 
 /// The machine, the product and the plan.
 void print_planned(const Json& report, const Machine& machine);

@@ -68,6 +68,8 @@ class HostTuning {
 
   Json run(const Options& options, const TimeLimit& limit) {
     Problem problem(options.problem);
+    if (std::ranges::count(dtypes, problem.dtype()) == 0)
+      throw InputError("a profile holds no plans for {}; tune f32, f64, c32 or c64", problem.dtype().name);
     problem.check_loadable(0);
     problem.load();
     return visit(problem.dtype(), [&]<class T>(T) { return run<T>(problem, limit); });

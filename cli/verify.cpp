@@ -6,30 +6,29 @@
 #include <limits>
 #include <vector>
 
-#include "cli/random.hpp"
-#include "model/dtype.hpp"
+#include "cli/numbers.hpp"
 
 namespace weft::cli {
 namespace {
 
 constexpr Index longest_vector = Index{1} << 17;
 
-template <class T>
-using Wide = std::conditional_t<is_complex<T>, c64, double>;
-
 double size_of(double value) { return std::abs(value); }
 double size_of(c64 value) { return std::abs(value.real()) + std::abs(value.imag()); }
-double times(double x, double y) { return x * y; }
+double size_of(f128 value) { return size_of(static_cast<double>(value)); }
+template <class R>
+R times(R x, R y) {
+  return x * y;
+}
 c64 times(c64 x, c64 y) {
   return {x.real() * y.real() - x.imag() * y.imag(), x.real() * y.imag() + x.imag() * y.real()};
 }
 std::string text_of(double value) { return fmt::format("{}", value); }
-std::string text_of(c64 value) { return fmt::format("{}{:+}i", value.real(), value.imag()); }
-
-template <class T>
-bool is_finite(T value) {
-  return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
+std::string text_of(f128 value) {
+  const auto leading = static_cast<double>(value);
+  return fmt::format("{}{:+}", leading, static_cast<double>(value - leading));
 }
+std::string text_of(c64 value) { return fmt::format("{}{:+}i", value.real(), value.imag()); }
 
 template <class T>
 Wide<T> widened(T value, bool conjugated) {
@@ -95,7 +94,8 @@ Sums<Wide<T>> times_vector(const View<const T>& matrix, const Sums<Wide<T>>& x) 
 
 template <class W>
 void sum_over(const Job& job, Sums<W>& sums) {
-  job.sum(std::span(reinterpret_cast<double*>(sums.value.data()), sums.value.size() * parts_of<W>));
+  job.sum(std::span(reinterpret_cast<double*>(sums.value.data()),
+                    sums.value.size() * sizeof(W) / sizeof(double)));
   job.sum(sums.size);
 }
 
@@ -119,7 +119,7 @@ template <class T>
 class Checker {
  public:
   Checker(const Claim<T>& whole, Range rows, Range cols, Index depth, const Job& job)
-      : shape_{rows.size, cols.size, whole.alpha == T{0} ? 0 : whole.a.cols.extent},
+      : shape_{rows.size, cols.size, whole.alpha == Sum{0} ? 0 : whole.a.cols.extent},
         claim_{whole.alpha, whole.a.block(rows, {0, shape_.k}), whole.b.block({0, shape_.k}, cols),
                whole.beta,  whole.c_before.block(rows, cols),   whole.c.block(rows, cols)},
         corner_{rows.begin, cols.begin},
@@ -142,6 +142,8 @@ class Checker {
 
  private:
   using W = Wide<T>;
+  using Sum = Accumulator<T>;
+  static constexpr Limits limits = limits_of<T>();
 
   struct Suspect {
     double score;
@@ -195,14 +197,14 @@ class Checker {
     const Sums<W> product = multiplied(claim_.a, [&](Range part) {
       return times_x(claim_.b.block(part, {0, shape_.n}));
     });
-    const Sums<W> before = claim_.beta == T{0} ? Sums<W>(shape_.m) : times_x(claim_.c_before);
+    const Sums<W> before = claim_.beta == Sum{0} ? Sums<W>(shape_.m) : times_x(claim_.c_before);
     const Sums<W> after = times_x(claim_.c);
     for (Index i = 0; i < shape_.m; ++i) {
       const W expected = times(alpha(), product.value[i]) + times(beta(), before.value[i]);
       const double size = size_of(alpha()) * product.size[i] + size_of(beta()) * before.size[i];
       const double residual = size_of(after.value[i] - expected);
       if (std::isfinite(residual) && std::isfinite(size)) {
-        finite.push_back({residual / (size + std::numeric_limits<Real<T>>::min()), i});
+        finite.push_back({residual / (size + limits.least / limits.epsilon), i});
       } else {
         // The smaller the operands, the less likely it is that they overflowed.
         not_finite.push_back({std::isfinite(size) ? -size : -std::numeric_limits<double>::infinity(), i});
@@ -247,26 +249,27 @@ class Checker {
     for_each_entry(row.entries, [&](Index only, Index local) {
       const Index j = row.cols[local];
       if (!std::isfinite(column_sizes_[j])) return;
-      const W before = claim_.beta == T{0} ? W{} : W(row_before(only, local));
+      const W before = claim_.beta == Sum{0} ? W{} : W(row_before(only, local));
       if (!is_finite(before)) return expect_nothing_finite({i, 1}, {j, 1});
       const W expected = times(alpha(), sums.value[j]) + times(beta(), before);
       const double size = size_of(alpha()) * sums.size[j] + size_of(beta()) * size_of(before);
-      const bool may_overflow = !(std::max(size, sums.size[j]) < std::numeric_limits<Real<T>>::max() / 2);
+      const bool may_overflow = !(std::max(size, sums.size[j]) < limits.most / 2);
       const W got = row.entries(only, local);
       if (may_overflow && !(is_finite(got) && is_finite(expected) && std::isfinite(size))) return;
-      if (!(size_of(got - expected) <= bound(size)))
-        note(i, j, got, fmt::format("{} within {:.3g}", text_of(expected), bound(size)));
+      if (!(size_of(got - expected) <= bound(size, size_of(expected))))
+        note(i, j, got, fmt::format("{} within {:.3g}", text_of(expected), bound(size, size_of(expected))));
     });
   }
 
   /// The classical bound on the product's error and on this check's own, with room for underflow.
-  double bound(double size) const {
-    using Limits = std::numeric_limits<Real<T>>;
+  double bound(double size, double result) const {
+    constexpr Limits sums = limits_of<Sum>();
     constexpr Index other_roundings = 8;  // alpha, beta, and the parts of a complex product
     const auto terms = static_cast<double>(shape_.k + other_roundings);
-    const double relative = std::expm1(static_cast<double>(depth_ + other_roundings) * Limits::epsilon() / 2 +
-                                       terms * std::numeric_limits<double>::epsilon() / 2);
-    return parts_of<T> * (relative * size + 4 * terms * (1 + size_of(alpha())) * Limits::denorm_min());
+    const double relative =
+        std::expm1(real(depth_ + other_roundings) * sums.epsilon / 2 + terms * limits_of<W>().epsilon / 2);
+    const double of_sum = parts_of<T> * (relative * size + 4 * terms * (1 + size_of(alpha())) * sums.least);
+    return is_half<T> ? of_sum + (result + of_sum) * limits.epsilon / 2 + limits.least / 2 : of_sum;
   }
 
   void note(Index i, Index j, W got, std::string_view expected) {
@@ -306,6 +309,6 @@ std::optional<std::string> find_fault(const Claim<T>& claim, Index depth, const 
 
 #define WEFT_INSTANTIATE(T) \
   template std::optional<std::string> find_fault(const Claim<T>&, Index, const Job&);
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+WEFT_FOR_EACH_STORED(WEFT_INSTANTIATE)
 
 }  // namespace weft::cli

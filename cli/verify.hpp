@@ -19,10 +19,10 @@ namespace weft::cli {
 /// One process's shares of c = alpha·a·b + beta·c_before. Each must be contiguous along one axis.
 template <class T>
 struct Claim {
-  T alpha;
+  Accumulator<T> alpha;
   Share<const T> a;
   Share<const T> b;
-  T beta;
+  Accumulator<T> beta;
   Share<const T> c_before;  ///< read only if beta is not zero
   Share<const T> c;
 };

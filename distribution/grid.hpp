@@ -44,6 +44,7 @@ struct Update {
   View<T> c;
 
   Shape shape() const { return {c.rows, c.cols, a.depth()}; }
+  UpdateWork work() const { return {shape(), beta != T{0}}; }
 
   template <Node N>
   void run(N node, const NestPlan& nest, const Kernel<T>& kernel) const {

@@ -6,6 +6,7 @@
 #include "gemm/native_product.hpp"
 #include "gemm/profiled.hpp"
 #include "gemm/small_product.hpp"
+#include "gemm/widened.hpp"
 #include "model/error.hpp"
 
 namespace weft {
@@ -17,7 +18,8 @@ void check_tile(const Blocking& block, const KernelTraits& kernel, std::string_v
 }
 
 template <class T>
-NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options)
+NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<Accumulator<T>>& kernel,
+                        const NativeOptions& options)
     : product_(product),
       kernel_(kernel),
       options_(options),
@@ -31,8 +33,9 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
   }
   if (options.grid) {
     choice_ = plan_for_hosts({*options.grid, true, false, threads_per_node_}, traits,
-                             {dtype_of<T>, shape, product.beta != T{0}}, request);
-    bytes_per_node_ = choice_.front().schedule(shape).footprint(threads_per_node_, bytes_of<T>).total();
+                             {dtype_of<Accumulator<T>>, shape, product.beta != Accumulator<T>{0}}, request);
+    bytes_per_node_ =
+        choice_.front().schedule(shape).footprint(threads_per_node_, traits.element_bytes).total();
   } else {
     if (request.grid || request.layers || request.panel || request.lookahead || request.tile_m ||
         request.tile_n || request.collective) {
@@ -44,12 +47,18 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<T>& kernel, cons
     request.algorithm.reset();  // on one node, they are all the five loops
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
     const ProductLayout layout = ProductLayout::of(product);
-    plan_ = small_ ? small_plan(kernel, product)
+    plan_ = small_ ? small_plan(kernel, layout)
                    : choose_native_plan(layout, as_profiled(request, layout, traits, kernel.name), traits,
                                         threads_per_node_);
-    bytes_per_node_ = native_scratch_bytes(plan_, shape, threads_per_node_, bytes_of<T>);
+    bytes_per_node_ = native_scratch_bytes(plan_, shape, threads_per_node_, traits.element_bytes);
   }
   check_tile(nest().block, traits, kernel.name);
+}
+
+template <class T>
+double NativeRun<T>::scratch_bytes() const {
+  return real(bytes_per_node_ * nodes()) +
+         (choice_.empty() ? 0 : widened_bytes(dtype_of<T>, product_.shape().elements()));
 }
 
 template <class T>
@@ -67,11 +76,13 @@ void NativeRun<T>::operator()(const Product<T>& product, Progress* progress) con
                            kernel_, product);
   }
   const Schedule schedule = choice_.front().schedule(product.shape());
-  ThreadGrid::run(nodes(), threads_per_node_, bytes_per_node_, progress,
-                  [&](ThreadGrid& grid) { summa(grid, schedule, kernel_, product); });
+  in_accumulator_type(product, [&](const Product<Accumulator<T>>& operands) {
+    ThreadGrid::run(nodes(), threads_per_node_, bytes_per_node_, progress,
+                    [&](ThreadGrid& grid) { summa(grid, schedule, kernel_, operands); });
+  });
 }
 
 #define WEFT_INSTANTIATE(T) template class NativeRun<T>;
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+WEFT_FOR_EACH_STORED(WEFT_INSTANTIATE)
 
 }  // namespace weft

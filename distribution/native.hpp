@@ -23,14 +23,14 @@ template <class T>
 class NativeRun {
  public:
   /// Throws InputError if the options contradict each other or the kernel.
-  NativeRun(const Product<T>& product, const Kernel<T>& kernel, const NativeOptions& options);
+  NativeRun(const Product<T>& product, const Kernel<Accumulator<T>>& kernel, const NativeOptions& options);
 
   /// Empty without a grid.
   const Choice& choice() const { return choice_; }
   const NativePlan& plan() const { return plan_; }  ///< without a grid
   const NestPlan& nest() const { return choice_.empty() ? plan_.nest : choice_.front().plan.nest; }
   Index threads() const { return threads_per_node_ * nodes(); }
-  Index scratch_bytes() const { return bytes_per_node_ * nodes(); }
+  double scratch_bytes() const;
 
   /// The most roundings that any term of a sum meets.
   Index summation_depth() const;
@@ -44,7 +44,7 @@ class NativeRun {
   Index nodes() const { return options_.grid.value_or(GridShape{}).nodes(); }
 
   Product<T> product_;
-  const Kernel<T>& kernel_;
+  const Kernel<Accumulator<T>>& kernel_;
   NativeOptions options_;
   Index threads_per_node_;
   Index bytes_per_node_ = 0;

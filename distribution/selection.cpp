@@ -90,6 +90,6 @@ void land(const Selection<const std::type_identity_t<T>>& from, const Selection<
 }
 
 #define WEFT_INSTANTIATE(T) template void land<T>(const Selection<const T>&, const Selection<T>&, T);
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+WEFT_FOR_EACH_COMPUTED(WEFT_INSTANTIATE)
 
 }  // namespace weft

@@ -9,28 +9,26 @@
 namespace weft {
 
 /// The second and first loops: one block of A times one block of B.
-template <class T, Team N, class Micro>
+template <class T, Team N, class Micro, class C = View<T>>
 [[gnu::flatten]] void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel,
-                                   const Panels<T>& a, const Panels<T>& b, const View<T>& c) {
+                                   const Panels<T>& a, const Panels<T>& b, const C& c) {
   node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
     jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {
       const View<const T> a_panel = a.micro_panel(ir);
       const View<const T> b_panel = b.micro_panel(jr);
-      const View<T> c_tile = c.block(ir, jr);
+      const C c_tile = c.block(ir, jr);
       core.perform(TileWork{micro_kernel.shape(ir.size, jr.size), micro_kernel.reads_c(), a_panel.region(),
                             b_panel.region(), c_tile.region()},
-                   [&] {
-                     micro_kernel(a_panel.origin.get(), b_panel.origin.get(), c_tile.origin.get(), ir.size,
-                                  jr.size);
-                   });
+                   [&] { micro_kernel(a_panel.origin.get(), b_panel.origin.get(), c_tile); });
     });
   });
 }
 
-/// The fifth, fourth and third loops. `a` is m × k and `b` is n × k; see gemm/panels.hpp.
-template <class T, Node N, class Operand>
+/// The fifth, fourth and third loops. `a` is m × k and `b` is n × k; see gemm/panels.hpp. `c` is a
+/// View, or a Band.
+template <class T, Node N, class Operand, class C>
 void five_loops(N node, const NestPlan& plan, const Kernel<T>& kernel, T alpha, const Operand& a,
-                const Operand& b, T beta, const View<T>& c, bool mirrored) {
+                const Operand& b, T beta, const C& c, bool mirrored) {
   const Blocking& block = plan.block;
   node.loop(c.cols, block.nc, plan.forks.jc, [&](N jc_node, Range jc) {
     jc_node.loop(a.depth(), block.kc, false, [&](N pc_node, Range pc) {
@@ -45,18 +43,20 @@ void five_loops(N node, const NestPlan& plan, const Kernel<T>& kernel, T alpha, 
   });
 }
 
-template <class T, Node N>
-void scale(N node, T beta, const View<T>& c) {
+template <class T, Node N, class C>
+void scale(N node, T beta, const C& c) {
   if (beta == T{1}) return;
   node.perform(ScaleWork{beta != T{0}, c.region()}, [&] {
-    for_each_entry(c, [&](Index i, Index j) { c(i, j) = beta == T{0} ? T{0} : beta * c(i, j); });
+    for_each_entry(c, [&](Index i, Index j) {
+      c(i, j) = std::remove_cvref_t<decltype(c(i, j))>(beta == T{0} ? T{0} : beta * c(i, j));
+    });
   });
 }
 
 /// c ← alpha·a·bᵀ + beta·c on one node, which needs `packing_bytes` of scratch.
-template <class T, Node N, class Operand>
+template <class T, Node N, class Operand, class C>
 void multiply(N node, const NestPlan& plan, const Kernel<T>& kernel, T alpha, const Operand& a,
-              const Operand& b, T beta, const View<T>& c) {
+              const Operand& b, T beta, const C& c) {
   if (c.rows == 0 || c.cols == 0) return;
   if (a.depth() == 0 || alpha == T{0}) return scale(node, beta, c);
   const bool mirrored = plan.order == Order::m;

@@ -13,62 +13,56 @@
 namespace weft {
 namespace {
 
-/// Packs one vector's rows of A at a time, and leaves B where it is.
 template <class T>
-[[gnu::noinline]] void multiply_on_stack(const Kernel<T>& kernel, const Product<T>& product,
+[[gnu::noinline]] void multiply_on_stack(const Kernel<Accumulator<T>>& kernel, const Product<T>& product,
                                          const PlanRequest& request) {
-  alignas(buffer_alignment) std::array<std::byte, 32 << 10> storage;
-  const Index deepest = std::ssize(storage) / (kernel.lanes * bytes_of<T>);
-  NativePlan plan;
-  plan.nest.block = {kernel.lanes, kernel.broadcast.max_cols(kernel.lanes),
-                     std::min(request.kc.value_or(deepest), deepest), kernel.lanes, max_extent};
-  plan.nest.pack.b = false;
-  multiply_native(NativeNode(storage, 1), plan, kernel, product);
+  alignas(buffer_alignment) std::array<std::byte, frugal_bytes> storage;
+  multiply_native(NativeNode(storage, 1),
+                  frugal_plan(ProductLayout::of(product), KernelTraits(kernel), request.kc), kernel, product);
 }
 
-template <class T>
-const Kernel<T>& find_host_kernel() {
-  const auto kernels = supported_kernels<T>();
+std::size_t find_host_level() {
+  const auto kernels = supported_kernels<float>();
   const char* const name = std::getenv("WEFT_KERNEL");
-  if (name == nullptr || *name == '\0') return *kernels.front();
-  for (const Kernel<T>* kernel : kernels) {
-    if (kernel->name == name) return *kernel;
+  if (name == nullptr || *name == '\0') return 0;
+  for (std::size_t level = 0; level < kernels.size(); ++level) {
+    if (kernels[level]->name == name) return level;
   }
   std::fprintf(
       stderr, "weft: WEFT_KERNEL names no kernel that this CPU runs, so %s is used; 'weft info' lists them\n",
       kernels.front()->name.data());
-  return *kernels.front();
+  return 0;
 }
 
 }  // namespace
 
-template <class T>
-const Kernel<T>& host_kernel() {
-  if (host_kernel_if_known<T>() == nullptr) known_host_kernel<T> = &find_host_kernel<T>();
-  return *host_kernel_if_known<T>();
+std::size_t host_level() {
+  static const std::size_t level = find_host_level();
+  return level;
 }
 
 template <class T>
-void multiply_planned(const Product<T>& product, const PlanRequest& request, std::optional<Index> threads) {
-  const Kernel<T>& kernel = host_kernel<T>();
-  if (request == PlanRequest{} && multiply_if_small(kernel, product)) return;
-  const KernelTraits& traits = host_traits<T>();
+void multiply_planned(const Kernel<Accumulator<T>>& kernel, const Product<T>& product,
+                      const PlanRequest& request, std::optional<Index> threads) {
+  if (!is_steered(request) && !kernel.only_own_panels && multiply_if_small(kernel, product)) return;
+  const KernelTraits traits(kernel);
   const Shape shape = product.shape();
   try {
     const ThreadLease lease(estimated_cycles(shape, traits), threads);
     const ProductLayout layout = ProductLayout::of(product);
     const NativePlan plan = choose_native_plan(layout, as_profiled(request, layout, traits, kernel.name),
                                                traits, lease.threads());
-    const auto scratch = thread_scratch(native_scratch_bytes(plan, shape, lease.threads(), bytes_of<T>));
+    const auto scratch =
+        thread_scratch(native_scratch_bytes(plan, shape, lease.threads(), traits.element_bytes));
     multiply_native(NativeNode(scratch, lease.threads()), plan, kernel, product);
   } catch (const std::bad_alloc&) {
     multiply_on_stack(kernel, product, request);  // nothing allocates once C has been touched
   }
 }
 
-#define WEFT_INSTANTIATE(T)                \
-  template const Kernel<T>& host_kernel(); \
-  template void multiply_planned(const Product<T>&, const PlanRequest&, std::optional<Index>);
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+#define WEFT_INSTANTIATE(T)                                                                            \
+  template void multiply_planned(const Kernel<Accumulator<T>>&, const Product<T>&, const PlanRequest&, \
+                                 std::optional<Index>);
+WEFT_FOR_EACH_STORED(WEFT_INSTANTIATE)
 
 }  // namespace weft

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "gemm/dispatch.hpp"
 #include "model/blocking.hpp"
 #include "model/dtype.hpp"
 #include "model/plan.hpp"
@@ -46,8 +47,8 @@ struct PackArgs {
   Index panel_stride;
 };
 
-template <class T>
-using PackFunction = void (*)(const PackArgs& args, const T* from, T* to);
+template <class T, class Stored = T>
+using PackFunction = void (*)(const PackArgs& args, const Stored* from, T* to);
 
 /// Packs one micro-panel from contiguous rows that are in cache. `step` is a whole number of vectors.
 template <class T>
@@ -83,14 +84,16 @@ struct Kernel {
   Tiles<T> broadcast;
   Tiles<T> dot;
   PackFunction<T> pack = nullptr;
-  bool only_own_panels =
-      false;  ///< it has only broadcast tiles, for packed panels of exactly the best widths
+  /// It has only broadcast tiles, for packed panels of exactly the best widths.
+  bool only_own_panels = false;
+  Index slowness = 1;  ///< a vector's multiply-add takes as long as so many FMA instructions
 
   const Tiles<T>& tiles(TileForm form) const { return form == TileForm::dot ? dot : broadcast; }
 };
 
-/// The kernels that this CPU can run, the fastest first.
 template <class T>
-std::span<const Kernel<T>* const> supported_kernels();
+std::span<const Kernel<T>* const> supported_kernels() {
+  return supported<Kernel<T>>();
+}
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "gemm/band.hpp"
 #include "gemm/kernel.hpp"
 #include "gemm/panels.hpp"
 
@@ -21,8 +22,8 @@ struct RegisterKernel {
   bool fits(Index rows, Index cols) const { return rows <= tiles.best.mr && cols <= tiles.max_cols(rows); }
   Shape shape(Index rows, Index cols) const { return {rows, cols, args.depth}; }
 
-  void operator()(const T* a, const T* b, T* c, Index rows, Index cols) const {
-    tiles.function(rows, cols)(args, a, b, c, rows, cols);
+  void operator()(const T* a, const T* b, const View<T>& c) const {
+    tiles.function(c.rows, c.cols)(args, a, b, c.origin.get(), c.rows, c.cols);
   }
 
   const Tiles<T>& tiles;
@@ -41,6 +42,7 @@ class MicroKernel {
                    mirrored ? c.row_stride : c.col_stride, plan.prefetch.on ? &plan.prefetch : nullptr),
         c_row_stride_(mirrored ? c.col_stride : c.row_stride),
         least_rows_(plan.prefetch.on && plan.form == TileForm::broadcast ? kernel.lanes : 0),
+        lanes_(kernel.lanes),
         mirrored_(mirrored) {}
 
   bool reads_c() const { return registers_.reads_c(); }
@@ -48,7 +50,10 @@ class MicroKernel {
     return mirrored_ ? registers_.shape(cols, rows) : registers_.shape(rows, cols);
   }
 
-  void operator()(const T* a, const T* b, T* c, Index rows, Index cols) const {
+  void operator()(const T* a, const T* b, const View<T>& tile) const {
+    T* const c = tile.origin.get();
+    Index rows = tile.rows;
+    Index cols = tile.cols;
     if (mirrored_) {
       std::swap(a, b);
       std::swap(rows, cols);
@@ -58,6 +63,11 @@ class MicroKernel {
     } else {
       in_pieces(a, b, c, rows, cols);
     }
+  }
+
+  void operator()(const T* a, const T* b, const Band<T>& tile) const {
+    if (tile.is_whole()) return (*this)(a, b, static_cast<const View<T>&>(tile));
+    if (!tile.is_empty()) mirrored_ ? on_diagonal(b, a, tile.transposed()) : on_diagonal(a, b, tile);
   }
 
  private:
@@ -70,7 +80,20 @@ class MicroKernel {
       const Index cols = std::min(tiles.best.nr, c.cols - j);
       tiles.strips->by_cols[cols](args, a, b + j * args.b_stride, c.at(0, j).get(), strip, cols);
     }
-    for (Index i = strip; i < c.rows; i += tiles.best.mr) {
+    piece_by_piece(a + strip * args.a_stride, b, Band<T>{c.block({strip, c.rows - strip}, {0, c.cols})});
+  }
+
+  /// Leaves out the whole vectors that lie outside the band.
+  [[gnu::noinline]] void on_diagonal(const T* a, const T* b, const Band<T>& c) const {
+    const Range inside = c.rows_in({0, c.cols});
+    const Index first = inside.begin & -lanes_;
+    const Index end = std::min((inside.end() + lanes_ - 1) & -lanes_, c.rows);
+    piece_by_piece(a + first * registers_.args.a_stride, b, c.block({first, end - first}, {0, c.cols}));
+  }
+
+  void piece_by_piece(const T* a, const T* b, const Band<T>& c) const {
+    const auto& [tiles, args] = registers_;
+    for (Index i = 0; i < c.rows; i += tiles.best.mr) {
       const Range rows = trip_at(i, tiles.best.mr, c.rows);
       const Index width = tiles.max_cols(rows.size);
       for (Index j = 0; j < c.cols; j += width) {
@@ -79,22 +102,27 @@ class MicroKernel {
     }
   }
 
-  void one_piece(const T* a, const T* b, const View<T>& c) const {
-    if (c.row_stride == 1) return registers_(a, b, c.origin.get(), c.rows, c.cols);
+  void one_piece(const T* a, const T* b, const Band<T>& c) const {
+    if (c.row_stride == 1 && c.is_whole()) return registers_(a, b, c);
     alignas(64) std::array<std::byte, max_tile_bytes> storage;
     const auto staged = View<T>::column_major({reinterpret_cast<T*>(storage.data())}, c.rows, c.cols);
     RegisterKernel<T> into_staged = registers_;
     into_staged.args.c_stride = staged.col_stride;
-    if (reads_c()) copy(c, staged);
-    into_staged(a, b, staged.origin.get(), c.rows, c.cols);
-    copy(staged, c);
+    if (reads_c()) {
+      std::fill_n(staged.origin.get(), c.rows * c.cols, T{});
+      copy_within(c, c, staged);
+    }
+    into_staged(a, b, staged);
+    copy_within(c, staged, c);
   }
 
-  static constexpr std::size_t max_tile_bytes = 2048;  // 32 registers of 512 bits
+  static constexpr std::size_t max_tile_bytes =
+      is_blas_type<T> ? 2048 : 4096;  // 32 registers of 512 bits, or 16 × 16
 
   RegisterKernel<T> registers_;
   Index c_row_stride_;
   Index least_rows_;  // of the tile to call, since only those of full vectors prefetch
+  Index lanes_;
   bool mirrored_;
 };
 

@@ -79,7 +79,7 @@ class NestChooser {
   }
 
   bool packs_a() const {
-    if (layout_.a.packed || kernel_.only_own_panels) return true;
+    if (layout_.a.packed || layout_.converted || kernel_.only_own_panels) return true;
     if (dot()) return layout_.a.along != 1;
     if (layout_.a.across != 1) return true;
     if (regime_ == Regime::cached) return part_.n > few && collides(layout_.a.along);
@@ -87,7 +87,7 @@ class NestChooser {
   }
 
   bool packs_b() const {
-    if (layout_.b.packed || kernel_.only_own_panels) return true;
+    if (layout_.b.packed || layout_.converted || kernel_.only_own_panels) return true;
     if (dot()) return layout_.b.along != 1;
     if (part_.m <= few || regime_ == Regime::tall) return false;
     if (layout_.b.along == 1) return part_.m >= many && whole_.k > few && regime_ == Regime::general;

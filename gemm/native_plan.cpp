@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "gemm/native_nest.hpp"
+#include "gemm/regime.hpp"
 #include "model/error.hpp"
 #include "model/footprint.hpp"
 
@@ -21,6 +22,7 @@ constexpr double partial_update_cycles = 4;  // or part of one
 constexpr double reduce_cycles = 9;          // to sum the lanes of a dot tile's entry
 constexpr double cycles_per_thread = 15000;  // a fork and a join take about a fifth of this
 
+constexpr Index roomy_side = 1200;
 constexpr Index least_k_part = 2048;
 constexpr Index most_k_parts = 64;
 constexpr Index most_entries_for_k_split = Index{112} * 112;
@@ -88,7 +90,7 @@ EdgePlan choose_edge(const ProductLayout& layout, const Way& way, std::optional<
   const auto [m, n, k] = layout.shape;
   const Index rows = std::min(asked.value_or(m & (kernel.lanes - 1)), m);
   const double saving = fma_cycles * real(kernel.parts) * real(n) * real(k);
-  const bool promising = way.form == TileForm::broadcast && layout.c.across == 1 && m > rows &&
+  const bool promising = way.form == TileForm::broadcast && layout.has_plain_c() && m > rows &&
                          2 * rows <= kernel.lanes && saving > way.cycles / 25 + edge_cycles &&
                          n * k * kernel.element_bytes <= caches.l2.bytes / 2;
   if (rows == 0 || !(asked || promising)) return {};
@@ -108,7 +110,68 @@ Index parts_of_k(const Shape& shape) {
       std::bit_floor(static_cast<std::uint64_t>(std::min(shape.k / least_k_part, most_k_parts))));
 }
 
-/// One block of C for each thread, as square as whole vectors allow: each packs its own rows and columns.
+Shape choose_split(const ProductLayout& layout, bool buffered, const PlanRequest& request,
+                   const KernelTraits& kernel, Index threads, const HostCaches& caches) {
+  const Shape& shape = layout.shape;
+  if (const Index parts = parts_of_k(shape); parts > 1 && !request.kc && !request.forks) return {1, 1, parts};
+  Shape split = threads > 1 && !request.forks ? blocks_for(shape, threads, kernel) : Shape{1, 1, 1};
+  if (!buffered || shape.m == 0 || shape.n == 0) return split;
+  // The copy of one block stays in L2, unless converting A and B again for each block would cost more.
+  const bool roomy = layout.converted && std::min({shape.m, shape.n, shape.k}) > 4 * few;
+  const Index entries = roomy ? roomy_side * roomy_side : caches.l2.bytes / 2 / kernel.element_bytes;
+  split.n = round_up(ceil_div(shape.n, ceil_div(entries, std::min<Index>(shape.m, roomy ? roomy_side : 256))),
+                     split.n);
+  split.m = round_up(ceil_div(shape.m, ceil_div(entries, ceil_div(shape.n, split.n))), split.m);
+  return split;
+}
+
+/// The loops see the copy of C, which is in cache.
+ProductLayout as_buffered(ProductLayout layout, bool buffered) {
+  if (buffered) layout.c = {1, 0};
+  return layout;
+}
+
+void check(const NativePlan& plan, const ProductLayout& layout, const KernelTraits& kernel) {
+  const NestPlan& nest = plan.nest;
+  const bool dot = nest.form == TileForm::dot;
+  if (kernel.only_own_panels && (dot || nest.pack != Packing{} || plan.edge.rows > 0)) {
+    throw InputError(
+        "this kernel takes only packed operands and broadcast tiles; leave pack, form and edge out of "
+        "--plan");
+  }
+  if (layout.converted && (nest.pack != Packing{} || !plan.buffered || plan.edge.rows > 0)) {
+    throw InputError(
+        "half precision is always packed and buffered; leave pack, buffered and edge out of --plan");
+  }
+  const bool a_needs_packing = (dot ? layout.a.along : layout.a.across) != 1;
+  const bool b_needs_packing = dot && layout.b.along != 1;
+  if ((a_needs_packing && !nest.pack.a) || (b_needs_packing && !nest.pack.b)) {
+    throw InputError(
+        "--plan pack leaves an operand in place that is not contiguous along the tile's vectors; use "
+        "pack=a+b");
+  }
+}
+
+}  // namespace
+
+double estimated_cycles(const Shape& shape, const KernelTraits& kernel) {
+  const double vectors = shape.elements() / real(kernel.lanes);
+  return shape.multiply_adds() / real(kernel.lanes) * fma_cycles * real(kernel.parts * kernel.slowness) +
+         vectors;
+}
+
+Index useful_threads(double cycles) {
+  return static_cast<Index>(std::clamp(cycles / cycles_per_thread, 1.0, real(max_threads)));
+}
+
+Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes) {
+  const auto part = [](Index extent, Index parts, Index unit) {
+    return parts == 1 ? extent : std::min(extent, round_up(ceil_div(extent, parts), unit));
+  };
+  const Index line = buffer_alignment / element_bytes;
+  return {part(shape.m, split.m, line), part(shape.n, split.n, 1), part(shape.k, split.k, line)};
+}
+
 Shape blocks_for(const Shape& shape, Index threads, const KernelTraits& kernel) {
   Shape best{1, threads, 1};
   double least = std::numeric_limits<double>::infinity();
@@ -129,58 +192,17 @@ Shape blocks_for(const Shape& shape, Index threads, const KernelTraits& kernel) 
   return best;
 }
 
-Shape choose_split(const Shape& shape, bool buffered, const PlanRequest& request, const KernelTraits& kernel,
-                   Index threads, const HostCaches& caches) {
-  if (const Index parts = parts_of_k(shape); parts > 1 && !request.kc && !request.forks) return {1, 1, parts};
-  Shape split = threads > 1 && !request.forks ? blocks_for(shape, threads, kernel) : Shape{1, 1, 1};
-  if (!buffered || shape.m == 0 || shape.n == 0) return split;
-  // The copy of one block stays in L2.
-  const Index entries = caches.l2.bytes / 2 / kernel.element_bytes;
-  split.n = round_up(ceil_div(shape.n, ceil_div(entries, std::min<Index>(shape.m, 256))), split.n);
-  split.m = round_up(ceil_div(shape.m, ceil_div(entries, ceil_div(shape.n, split.n))), split.m);
-  return split;
-}
-
-/// The loops see the copy of C, which is in cache.
-ProductLayout as_buffered(ProductLayout layout, bool buffered) {
-  if (buffered) layout.c = {1, 0};
-  return layout;
-}
-
-void check(const NativePlan& plan, const ProductLayout& layout, const KernelTraits& kernel) {
-  const NestPlan& nest = plan.nest;
-  const bool dot = nest.form == TileForm::dot;
-  if (kernel.only_own_panels && (dot || nest.pack != Packing{} || plan.edge.rows > 0)) {
-    throw InputError(
-        "this kernel takes only packed operands and broadcast tiles; leave pack, form and edge out of "
-        "--plan");
-  }
-  const bool a_needs_packing = (dot ? layout.a.along : layout.a.across) != 1;
-  const bool b_needs_packing = dot && layout.b.along != 1;
-  if ((a_needs_packing && !nest.pack.a) || (b_needs_packing && !nest.pack.b)) {
-    throw InputError(
-        "--plan pack leaves an operand in place that is not contiguous along the tile's vectors; use "
-        "pack=a+b");
-  }
-}
-
-}  // namespace
-
-double estimated_cycles(const Shape& shape, const KernelTraits& kernel) {
-  const double vectors = shape.elements() / real(kernel.lanes);
-  return shape.multiply_adds() / real(kernel.lanes) * fma_cycles * real(kernel.parts) + vectors;
-}
-
-Index useful_threads(double cycles) {
-  return static_cast<Index>(std::clamp(cycles / cycles_per_thread, 1.0, real(max_threads)));
-}
-
-Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes) {
-  const auto part = [](Index extent, Index parts, Index unit) {
-    return parts == 1 ? extent : std::min(extent, round_up(ceil_div(extent, parts), unit));
-  };
-  const Index line = buffer_alignment / element_bytes;
-  return {part(shape.m, split.m, line), part(shape.n, split.n, 1), part(shape.k, split.k, line)};
+NativePlan frugal_plan(const ProductLayout& layout, const KernelTraits& kernel, std::optional<Index> kc) {
+  const Index mr = kernel.lanes;
+  const Index nr = kernel.max_cols[1];
+  NativePlan plan;
+  plan.nest.pack.b = layout.converted || layout.b.packed;
+  plan.buffered = layout.converted;
+  if (plan.buffered) plan.split = {ceil_div(layout.shape.m, mr), ceil_div(layout.shape.n, nr), 1};
+  const Index room = plan.nest.pack.b ? (frugal_bytes - 2048) / (mr + nr) : frugal_bytes / mr;
+  const Index deepest = room / kernel.element_bytes;
+  plan.nest.block = {mr, nr, std::min(kc.value_or(deepest), deepest), mr, plan.nest.pack.b ? nr : max_extent};
+  return plan;
 }
 
 NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& request,
@@ -194,9 +216,9 @@ NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& re
   const ProductLayout oriented = way.transposed ? layout.transposed() : layout;
   NativePlan plan;
   plan.transposed = way.transposed;
-  plan.buffered = request.buffered.value_or(oriented.c.across != 1);
+  plan.buffered = request.buffered.value_or(!oriented.has_plain_c());
   plan.split = request.split ? *request.split
-                             : choose_split(oriented.shape, plan.buffered, request, kernel, threads, caches);
+                             : choose_split(oriented, plan.buffered, request, kernel, threads, caches);
   if (request.edge || (!steered && plan.split.k == 1))
     plan.edge = choose_edge(oriented, way, request.edge, kernel, caches);
 

@@ -22,6 +22,13 @@ NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& re
                               const KernelTraits& kernel, Index threads,
                               const HostCaches& caches = host_caches());
 
+/// For when memory has run out: a plan for one thread that needs no more than `frugal_bytes`.
+inline constexpr Index frugal_bytes = 32 << 10;
+NativePlan frugal_plan(const ProductLayout& layout, const KernelTraits& kernel, std::optional<Index> kc = {});
+
+/// One block of C for each thread, as square as whole vectors allow: each packs its own rows and columns.
+Shape blocks_for(const Shape& shape, Index threads, const KernelTraits& kernel);
+
 /// The largest of the parts that `split` cuts `shape` into. They start on cache lines where they can.
 Shape largest_part(const Shape& split, const Shape& shape, Index element_bytes);
 

@@ -1,7 +1,5 @@
 #include "gemm/native_product.hpp"
 
-#include <utility>
-
 #include "gemm/five_loops.hpp"
 #include "gemm/native_plan.hpp"
 #include "gemm/quick_copy.hpp"
@@ -19,34 +17,41 @@ View<T> take_buffer(NativeNode& node, Index rows, Index cols) {
   return {node.scratch<T>(stride * cols), rows, cols, 1, stride};
 }
 
-template <class T>
-void multiply_directly(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel,
-                       const Product<T>& part) {
-  multiply(node, nest, kernel, part.alpha, Whole<T>{part.a}, Whole<T>{part.b.transposed()}, part.beta,
-           part.c);
+/// Into `c`, which stands for the part's own.
+template <class T, class Stored>
+void multiply_into(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel,
+                   const Product<Stored>& part, const View<T>& c) {
+  multiply(node, nest, kernel, part.alpha, Whole<Stored>{part.a}, Whole<Stored>{part.b.transposed()},
+           part.beta, c);
 }
 
-/// Works on a copy of C whose rows are adjacent. The bits are the same.
-template <class T>
-void multiply_buffered(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, Product<T> block) {
-  const View<T> c = std::exchange(block.c, take_buffer<T>(node, block.c.rows, block.c.cols));
-  if (block.beta != T{0}) copy_quickly(kernel, c, block.c);
-  multiply_directly(node, nest, kernel, block);
-  copy_quickly(kernel, block.c, c);
+/// If `buffered`, it works on a copy of C whose rows are adjacent. The bits are the same, and half precision
+/// is rounded once.
+template <class T, class Stored>
+void multiply_block(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel,
+                    const Product<Stored>& block, bool buffered) {
+  if constexpr (!is_half<Stored>) {
+    if (!buffered) return multiply_into(node, nest, kernel, block, block.c);
+  }
+  const View<T> sums = take_buffer<T>(node, block.c.rows, block.c.cols);
+  if (block.beta != T{0}) copy_quickly(kernel, block.c, sums);
+  multiply_into(node, nest, kernel, block, sums);
+  copy_quickly(kernel, sums, block.c);
 }
 
 /// Sums each part of k in scratch of its own, then adds those up in order: the bits follow from the split
 /// alone.
-template <class T>
-void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel, const Product<T>& block,
-                    Index k_step) {
+template <class T, class Stored>
+void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kernel,
+                    const Product<Stored>& block, Index k_step) {
   const Shape shape = block.shape();
   const Index parts = ceil_div(shape.k, k_step);
   const View<T> sums = take_buffer<T>(node, shape.m, shape.n * parts);
   node.loop(shape.k, k_step, true, [&](NativeNode core, Range depth) {
-    const View<T> own = sums.block({0, shape.m}, {depth.begin / k_step * shape.n, shape.n});
-    multiply_directly<T>(core, nest, kernel,
-                         {1, block.a.block({0, shape.m}, depth), block.b.block(depth, {0, shape.n}), 0, own});
+    const Product<Stored> part{
+        1, block.a.block({0, shape.m}, depth), block.b.block(depth, {0, shape.n}), 0, {}};
+    multiply_into(core, nest, kernel, part,
+                  sums.block({0, shape.m}, {depth.begin / k_step * shape.n, shape.n}));
   });
   for (Index col = shape.n; col < sums.cols; ++col) {
     T* const total = &sums(0, col % shape.n);
@@ -57,7 +62,7 @@ void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kern
   const auto scaled = [](T factor, T value) { return factor == T{1} ? value : factor * value; };
   for_each_entry(block.c, [&](Index i, Index j) {
     const T sum = scaled(block.alpha, sums(i, j));
-    block.c(i, j) = block.beta == T{0} ? sum : sum + scaled(block.beta, block.c(i, j));
+    block.c(i, j) = Stored(block.beta == T{0} ? sum : sum + scaled(block.beta, block.c(i, j)));
   });
 }
 
@@ -96,12 +101,12 @@ Index native_scratch_bytes(const NativePlan& plan, const Shape& shape, Index thr
 }
 
 template <class T>
-void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& kernel,
+void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<Accumulator<T>>& kernel,
                      const Product<T>& product) {
   const Product<T> whole = plan.transposed ? product.transposed() : product;
   const Shape shape = whole.shape();
-  if (shape.multiply_adds() == 0) return multiply_directly(node, plan.nest, kernel, whole);
-  const Shape part = largest_part(plan.split, shape, bytes_of<T>);
+  if (shape.multiply_adds() == 0) return scale(node, whole.beta, whole.c);
+  const Shape part = largest_part(plan.split, shape, bytes_of<Accumulator<T>>);
   const Index row_parts = ceil_div(shape.m, part.m);
   node.loop(row_parts * ceil_div(shape.n, part.n), 1, true, [&](NativeNode team, Range trip) {
     const Range rows = trip_at(trip.begin % row_parts * part.m, part.m, shape.m);
@@ -112,19 +117,19 @@ void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& k
       if (part.k < shape.k) {
         multiply_split(team, plan.nest, kernel, block, part.k);
       } else {
-        plan.buffered ? multiply_buffered(team, plan.nest, kernel, block)
-                      : multiply_directly(team, plan.nest, kernel, block);
+        multiply_block(team, plan.nest, kernel, block, plan.buffered);
       }
     }
     if (edge_begin == rows.end()) return;
     const Product<T> edge = block_of(whole, {edge_begin, rows.end() - edge_begin}, cols);
-    plan.edge.transposed ? multiply_buffered(team, plan.edge.nest, kernel, edge.transposed())
-                         : multiply_directly(team, plan.edge.nest, kernel, edge);
+    multiply_block(team, plan.edge.nest, kernel, plan.edge.transposed ? edge.transposed() : edge,
+                   plan.edge.transposed);
   });
 }
 
-#define WEFT_INSTANTIATE(T) \
-  template void multiply_native(NativeNode, const NativePlan&, const Kernel<T>&, const Product<T>&);
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+#define WEFT_INSTANTIATE(T)                                                                   \
+  template void multiply_native(NativeNode, const NativePlan&, const Kernel<Accumulator<T>>&, \
+                                const Product<T>&);
+WEFT_FOR_EACH_STORED(WEFT_INSTANTIATE)
 
 }  // namespace weft

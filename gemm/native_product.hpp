@@ -11,7 +11,7 @@ namespace weft {
 Index native_scratch_bytes(const NativePlan& plan, const Shape& shape, Index threads, Index element_bytes);
 
 template <class T>
-void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<T>& kernel,
+void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<Accumulator<T>>& kernel,
                      const Product<T>& product);
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 // rows × depth operand.
 #pragma once
 
+#include "gemm/half.hpp"
 #include "gemm/kernel.hpp"
 #include "gemm/node.hpp"
 #include "gemm/view.hpp"
@@ -49,6 +50,16 @@ struct Panels {
   }
 };
 
+/// Half precision is widened as it is packed.
+template <class T, class Stored>
+PackFunction<T, Stored> packer_of(const Kernel<T>& kernel) {
+  if constexpr (is_half<Stored>) {
+    return for_host<HalfKernel<Stored>>().pack;
+  } else {
+    return kernel.pack;
+  }
+}
+
 /// Packs a block of `operand` into micro-panels for tiles of `tile_side`, in scratch that lasts as long as
 /// `node`.
 template <class T, Node N, class Operand>
@@ -60,13 +71,13 @@ Panels<T> pack_block(N& node, const Kernel<T>& kernel, const Operand& operand, R
   node.loop(rows.size, share, fork, [&](N core, Range part) {
     const Range source{rows.begin + part.begin, part.size};
     const Address<T> target = packed + part.begin * depth.size;
-    operand.for_each_run(source, depth, [&](const Run<T>& run) {
-      const View<const T>& from = run.entries;
+    operand.for_each_run(source, depth, [&]<class Stored>(const Run<Stored>& run) {
+      const View<const Stored>& from = run.entries;
       const View<T> to{target + run.first * width, width, from.cols, 1, run.step * width};
       core.perform(PackWork{from.region(), to.region(), depth.size * width}, [&] {
-        kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, width, to.col_stride,
-                     depth.size * width},
-                    from.origin.get(), to.origin.get());
+        packer_of<T, Stored>(kernel)({from.rows, from.cols, from.row_stride, from.col_stride, width,
+                                      to.col_stride, depth.size * width},
+                                     from.origin.get(), to.origin.get());
       });
     });
   });
@@ -80,15 +91,16 @@ Panels<T> in_place(const View<const T>& block) {
 }
 
 /// Packs a block row by row, for dot tiles. That is packing its transpose as one micro-panel.
-template <class T, Node N>
-Panels<T> pack_rows(N& node, const Kernel<T>& kernel, const View<const T>& block) {
+template <class T, Node N, class Stored>
+Panels<T> pack_rows(N& node, const Kernel<T>& kernel, const View<const Stored>& block) {
   const Index length = packed_row_length(block.cols);
-  const View<const T> from = block.transposed();
+  const View<const Stored> from = block.transposed();
   const View<T> to{
       node.template scratch<T>(block.rows * length), from.rows, from.cols, 1, length, block.conjugated};
   node.perform(PackWork{from.region(), to.region()}, [&] {
-    kernel.pack({from.rows, from.cols, from.row_stride, from.col_stride, from.rows, length, 0},
-                from.origin.get(), to.origin.get());
+    packer_of<T, Stored>(kernel)(
+        {from.rows, from.cols, from.row_stride, from.col_stride, from.rows, length, 0}, from.origin.get(),
+        to.origin.get());
   });
   return in_place<T>(to.transposed());
 }
@@ -103,6 +115,8 @@ Panels<T> stage(N& node, const NestPlan& plan, const Kernel<T>& kernel, const Op
       return {operand.view.origin + offset, depth.size, depth.size, 1, width, operand.conjugated()};
     }
     if (!pack) return in_place(operand.view.block(rows, depth));
+  }
+  if constexpr (requires { operand.view; }) {
     if (plan.form == TileForm::dot) return pack_rows(node, kernel, operand.view.block(rows, depth));
   }
   return pack_block(node, kernel, operand, rows, depth, tile_side, plan.forks.any());

@@ -45,6 +45,7 @@ Profile::Case case_of(const ProductLayout& layout, const KernelTraits& kernel) {
 
 const PlanRequest& as_profiled(const PlanRequest& request, const ProductLayout& layout,
                                const KernelTraits& kernel, std::string_view kernel_name) {
+  if (layout.converted || kernel.slowness != 1) return request;  // only BLAS's types are tuned
   static const Profile* const profile = load_profile(kernel_name);
   if (profile == nullptr || request != PlanRequest{} || layout.shape.multiply_adds() == 0) return request;
   const Profile::Entry* const entry = profile->find(case_of(layout, kernel));

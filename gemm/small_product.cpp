@@ -4,26 +4,11 @@
 #include <bit>
 
 #include "gemm/five_loops.hpp"
+#include "gemm/one_core.hpp"
+#include "gemm/quick_copy.hpp"
 
 namespace weft {
 namespace {
-
-/// A team that costs nothing.
-struct OneCore {
-  static Index cores() { return 1; }
-
-  template <class Body>
-  static void loop(Index extent, Index step, bool /*fork*/, Body&& body) {
-    Index begin = 0;
-    do body(OneCore{}, trip_at(begin, step, extent));
-    while ((begin += step) < extent);
-  }
-
-  template <class Work, class Action>
-  static void perform(const Work& /*work*/, Action&& action) {
-    action();
-  }
-};
 
 /// `even_step(extent, limit)`, without its divisions.
 Index small_even_step(Index extent, Index limit) {
@@ -51,12 +36,13 @@ TileShape small_tile(const Kernel<T>& kernel, Index m, Index n) {
 }  // namespace
 
 template <class T>
-NativePlan small_plan(const Kernel<T>& kernel, const Product<T>& product) {
-  const auto [m, n, k] = product.shape();
+NativePlan small_plan(const Kernel<T>& kernel, const ProductLayout& layout) {
+  const auto [m, n, k] = layout.shape;
   const TileShape tile = small_tile(kernel, m, n);
   NativePlan plan;
   plan.nest.block = {tile.mr, tile.nr, k, m, n};
-  plan.nest.pack = {product.a.row_stride != 1, false};
+  plan.nest.pack = {layout.a.across != 1 || layout.converted, layout.converted};
+  plan.buffered = layout.converted;
   return plan;
 }
 
@@ -70,10 +56,32 @@ template <class T>
                   {{b}, 0, args.b_stride}, {{c}, size.rows, size.cols, 1, args.c_stride});
 }
 
+template <Half H>
+void multiply_small(const Kernel<float>& kernel, const Product<H>& product) {
+  constexpr Index side = small_side<H>;
+  alignas(buffer_alignment) std::array<std::array<float, side * side>, 3> storage;
+  const auto room = [&](std::size_t which, const View<const H>& matrix) {
+    return View<float>{{storage[which].data()}, matrix.rows, matrix.cols, 1, (matrix.rows + 15) & -16};
+  };
+  // The tile takes B either way round, so it is not transposed.
+  const bool by_rows = product.b.row_stride != 1;
+  const View<const H> b = by_rows ? product.b.transposed() : product.b;
+  const std::array wide{room(0, product.a), room(1, b), room(2, product.c)};
+  copy_quickly(kernel, product.a, wide[0]);
+  copy_quickly(kernel, b, wide[1]);
+  if (product.beta != 0) copy_quickly(kernel, product.c, wide[2]);
+  multiply_small<float>(
+      kernel, {product.alpha, wide[0], by_rows ? wide[1].transposed() : wide[1], product.beta, wide[2]});
+  copy_quickly(kernel, wide[2], product.c);
+}
+
+template void multiply_small(const Kernel<float>&, const Product<f16>&);
+template void multiply_small(const Kernel<float>&, const Product<bf16>&);
+
 #define WEFT_INSTANTIATE(T)                                                                           \
-  template NativePlan small_plan(const Kernel<T>&, const Product<T>&);                                \
+  template NativePlan small_plan(const Kernel<T>&, const ProductLayout&);                             \
   template void multiply_in_tiles(const Kernel<T>&, const RegisterKernel<T>&, const T*, const T*, T*, \
                                   SmallSize);
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+WEFT_FOR_EACH_COMPUTED(WEFT_INSTANTIATE)
 
 }  // namespace weft

@@ -5,14 +5,16 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
 
 #include "gemm/micro_kernel.hpp"
+#include "gemm/traits.hpp"
 
 namespace weft {
 
 template <class T>
-inline constexpr Index small_side = is_complex<T> ? 32 : 48;
+inline constexpr Index small_side = std::is_same_v<T, f128> ? 16
+                                    : is_complex<T>         ? 32
+                                                            : 48;
 
 template <class T>
 bool has_small_sides(const Shape& shape) {
@@ -29,7 +31,7 @@ bool is_small(const Product<T>& product) {
 
 /// What `multiply_small` does, as a plan.
 template <class T>
-NativePlan small_plan(const Kernel<T>& kernel, const Product<T>& product);
+NativePlan small_plan(const Kernel<T>& kernel, const ProductLayout& layout);
 
 /// Small enough to be passed in one register.
 struct SmallSize {
@@ -42,30 +44,67 @@ template <class T>
 void multiply_in_tiles(const Kernel<T>& kernel, const RegisterKernel<T>& micro_kernel, const T* a, const T* b,
                        T* c, SmallSize size);
 
+/// Made once, for any operands that lie as the product's do.
+template <class T>
+class SmallProduct {
+ public:
+  SmallProduct(const Kernel<T>& kernel, const Product<T>& product)
+      : kernel_(kernel),
+        micro_kernel_(kernel.broadcast, product.alpha, in_place(product.a), in_place(product.b.transposed()),
+                      product.beta, product.c.col_stride),
+        rows_(product.c.rows),
+        cols_(product.c.cols),
+        a_row_stride_(product.a.row_stride) {
+    if (a_row_stride_ == 1) return;
+    micro_kernel_.args.a_step = (rows_ + kernel.lanes - 1) & -kernel.lanes;
+    micro_kernel_.args.a_stride = 1;
+  }
+
+  /// Calls `each(multiply)`, where `multiply(a, b, c)` has no choice left to make.
+  template <class Each>
+  void with(Each&& each) const {
+    const TileArgs<T>& args = micro_kernel_.args;
+    alignas(buffer_alignment) std::array<std::byte, small_side<T> * small_side<T> * sizeof(T)> storage;
+    T* const packed = reinterpret_cast<T*>(storage.data());
+    const TransposeFunction<T> transpose =
+        a_row_stride_ == 1 ? nullptr : kernel_.broadcast.by_rows[std::min(rows_, kernel_.lanes)]->transpose;
+    const auto a_panel = [&](const T* a) -> const T* {
+      if (a_row_stride_ == 1) return a;
+      transpose(a, a_row_stride_, rows_, args.depth, packed, args.a_step);
+      return packed;
+    };
+    if (micro_kernel_.fits(rows_, cols_)) {
+      const TileFunction<T> tile = kernel_.broadcast.function(rows_, cols_);
+      return each([&](const T* a, const T* b, T* c) { tile(args, a_panel(a), b, c, rows_, cols_); });
+    }
+    each([&](const T* a, const T* b, T* c) {
+      multiply_in_tiles(kernel_, micro_kernel_, a_panel(a), b, c,
+                        {static_cast<std::int32_t>(rows_), static_cast<std::int32_t>(cols_)});
+    });
+  }
+
+ private:
+  const Kernel<T>& kernel_;
+  RegisterKernel<T> micro_kernel_;
+  Index rows_;
+  Index cols_;
+  Index a_row_stride_;
+};
+
 template <class T>
 void multiply_small(const Kernel<T>& kernel, const Product<T>& product) {
-  const auto& [alpha, a, b, beta, c] = product;
-  RegisterKernel<T> micro_kernel(kernel.broadcast, alpha, in_place(a), in_place(b.transposed()), beta,
-                                 c.col_stride);
-  const T* a_panel = a.origin.get();
-  alignas(buffer_alignment) std::array<std::byte, small_side<T> * small_side<T> * sizeof(T)> storage;
-  if (a.row_stride != 1) {
-    const Index step = (c.rows + kernel.lanes - 1) & -kernel.lanes;
-    micro_kernel.args.a_step = step;
-    micro_kernel.args.a_stride = 1;
-    T* const packed = reinterpret_cast<T*>(storage.data());
-    kernel.broadcast.by_rows[std::min(c.rows, kernel.lanes)]->transpose(
-        std::exchange(a_panel, packed), a.row_stride, c.rows, a.cols, packed, step);
-  }
-  if (micro_kernel.fits(c.rows, c.cols))
-    return micro_kernel(a_panel, b.origin.get(), c.origin.get(), c.rows, c.cols);
-  multiply_in_tiles(kernel, micro_kernel, a_panel, b.origin.get(), c.origin.get(),
-                    {static_cast<std::int32_t>(c.rows), static_cast<std::int32_t>(c.cols)});
+  SmallProduct<T>(kernel, product).with([&](auto multiply) {
+    multiply(product.a.origin.get(), product.b.origin.get(), product.c.origin.get());
+  });
 }
+
+/// On copies in single precision.
+template <Half H>
+void multiply_small(const Kernel<float>& kernel, const Product<H>& product);
 
 /// Either way round, as C is stored. Returns whether it was small.
 template <class T>
-bool multiply_if_small(const Kernel<T>& kernel, const Product<T>& product) {
+bool multiply_if_small(const Kernel<Accumulator<T>>& kernel, const Product<T>& product) {
   if (is_small(product)) {
     multiply_small(kernel, product);
   } else if (is_small(product.transposed())) {

@@ -60,9 +60,11 @@ Index default_threads() {
   return std::min({wanted, quota, Index{omp_get_num_procs()}, max_threads});
 }
 
+bool may_fork(std::optional<Index> most) { return (most ? *most : omp_get_max_threads()) > 1 && can_fork(); }
+
 ThreadLease::ThreadLease(double cycles, std::optional<Index> most) {
   const Index useful = useful_threads(cycles);
-  if (useful == 1 || most.value_or(omp_get_max_threads()) == 1 || !can_fork()) return;
+  if (useful == 1 || !may_fork(most)) return;
   const Clock::time_point now = Clock::now();
   const bool asleep = now - last_call.exchange(now, std::memory_order_relaxed) > still_spinning;
   if ((asleep && cycles < wake_cycles) || (now < alone_until.load() && cycles < time_slice_cycles)) return;

@@ -12,6 +12,9 @@ namespace weft {
 /// give no team, or would hang.
 Index default_threads();
 
+/// Whether a call could get more than one thread. It is quicker to ask than how many.
+bool may_fork(std::optional<Index> most);
+
 /// The threads for one call of the library, given what else is going on.
 class ThreadLease {
  public:

@@ -16,7 +16,8 @@ struct KernelTraits {
         lanes(kernel.lanes),
         tile(kernel.broadcast.best),
         dot_tile(kernel.dot.best),
-        only_own_panels(kernel.only_own_panels) {
+        only_own_panels(kernel.only_own_panels),
+        slowness(kernel.slowness) {
     for (Index height = 1; height * lanes <= tile.mr; ++height) {
       max_cols[height] = kernel.broadcast.max_cols(height * lanes);
       max_vectors = height;
@@ -29,6 +30,7 @@ struct KernelTraits {
   TileShape tile;
   TileShape dot_tile;
   bool only_own_panels;
+  Index slowness;
   Index max_vectors = 0;
   std::array<Index, 5> max_cols{};  ///< of a broadcast tile, by its height in vectors
 };
@@ -37,7 +39,7 @@ struct ProductLayout {
   struct Strides {
     Index across;         ///< from one row to the next
     Index along;          ///< from one column to the next
-    bool packed = false;  ///< by the user, beforehand
+    bool packed = false;  ///< beforehand, or else by a rule of its own
   };
 
   template <class T>
@@ -45,15 +47,20 @@ struct ProductLayout {
     return {product.shape(),
             {product.a.row_stride, product.a.col_stride},
             {product.b.col_stride, product.b.row_stride},
-            {product.c.row_stride, product.c.col_stride}};
+            {product.c.row_stride, product.c.col_stride},
+            is_half<T>};
   }
 
-  ProductLayout transposed() const { return {shape.transposed(), b, a, {c.along, c.across}}; }
+  ProductLayout transposed() const { return {shape.transposed(), b, a, {c.along, c.across}, converted}; }
+
+  /// Whether the tiles can work on C where it lies.
+  bool has_plain_c() const { return c.across == 1 && !converted; }
 
   Shape shape;
   Strides a;  ///< as m × k
   Strides b;  ///< as n × k
   Strides c;
+  bool converted = false;  ///< the operands are stored in a narrower type than the kernel's
 };
 
 }  // namespace weft

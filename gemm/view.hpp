@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <type_traits>
 
-#include "model/index.hpp"
+#include "model/dtype.hpp"
 #include "model/work.hpp"
 
 namespace weft {
@@ -46,6 +46,9 @@ struct View {
             conjugated};
   }
   View transposed() const { return {origin, cols, rows, col_stride, row_stride, conjugated}; }
+  View adjoint() const {
+    return {origin, cols, rows, col_stride, row_stride, is_complex<std::remove_const_t<T>> && !conjugated};
+  }
   Region region() const { return {origin.buffer, origin.offset, rows, cols, row_stride, col_stride}; }
 
   /// Whether walking down a column, rather than along a row, is the short way through memory.
@@ -79,14 +82,14 @@ void copy(View<const std::type_identity_t<T>> from, View<T> to) {
 /// c ← alpha·a·b + beta·c.
 template <class T>
 struct Product {
-  T alpha;
+  Accumulator<T> alpha;
   View<const T> a;
   View<const T> b;
-  T beta;
+  Accumulator<T> beta;
   View<T> c;
 
   /// The work to do: when alpha is zero, A and B are not read.
-  Shape shape() const { return {c.rows, c.cols, alpha == T{} ? 0 : a.cols}; }
+  Shape shape() const { return {c.rows, c.cols, alpha == Accumulator<T>{} ? 0 : a.cols}; }
   Product transposed() const { return {alpha, b.transposed(), a.transposed(), beta, c.transposed()}; }
 };
 

@@ -39,8 +39,10 @@ double network_words(const Machine& machine, std::span<const NodeLoad> loads, do
 }  // namespace
 
 Traffic traffic_bounds(const Machine& machine, const Dtype& dtype, const Shape& shape,
-                       const Placement& placement, bool reads_c, std::span<const NodeLoad> loads) {
-  const double work = shape.multiply_adds();
+                       const Placement& placement, bool reads_c, std::span<const NodeLoad> loads,
+                       Index problems) {
+  const double work = real(problems) * shape.multiply_adds();
+  const double elements = real(problems) * shape.elements();
   if (work == 0) return {};
   const double bytes = real(dtype.bytes());
   const double cores = real(machine.cores());
@@ -50,9 +52,9 @@ Traffic traffic_bounds(const Machine& machine, const Dtype& dtype, const Shape& 
       real(machine.core.registers * machine.core.vector_bytes) / bytes + engine_words;
   const double core_words = register_words + real(machine.l1.bytes) / bytes;
   const double node_words = real(machine.cores_per_node) * core_words + real(machine.local.bytes) / bytes;
-  const double in_dram = words_in_dram(shape, placement, reads_c);
-  return {.l1 = bytes * std::max(shape.elements(), crossing(work, register_words, cores)),
-          .local = bytes * std::max(shape.elements(), crossing(work, core_words, cores)),
+  const double in_dram = real(problems) * words_in_dram(shape, placement, reads_c);
+  return {.l1 = bytes * std::max(elements, crossing(work, register_words, cores)),
+          .local = bytes * std::max(elements, crossing(work, core_words, cores)),
           .noc = bytes * network_words(machine, loads, node_words),
           .dram = bytes * std::max(in_dram, crossing(work, node_words * real(machine.grid.nodes()), 1))};
 }

@@ -31,6 +31,7 @@ struct NodeLoad {
 /// docs/simulator.md derives each. The network's holds for any plan that gives the nodes, by rank, these
 /// `loads`.
 Traffic traffic_bounds(const Machine& machine, const Dtype& dtype, const Shape& shape,
-                       const Placement& placement, bool reads_c, std::span<const NodeLoad> loads);
+                       const Placement& placement, bool reads_c, std::span<const NodeLoad> loads,
+                       Index problems = 1);
 
 }  // namespace weft

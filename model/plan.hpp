@@ -55,8 +55,8 @@ struct Prefetch {
   constexpr bool operator==(const Prefetch&) const = default;
 };
 
-/// Which way a tile's vectors run: down the columns of A and C, or along k.
-enum class TileForm { broadcast, dot };
+/// Which way a tile's vectors run: down the columns of A and C, along k, or across the problems of a batch.
+enum class TileForm { broadcast, dot, interleaved };
 
 /// What one node's five loops need to know.
 struct NestPlan {

@@ -54,6 +54,7 @@ struct SumWork {
 struct UpdateWork {
   Shape shape;
   bool reads_c = true;
+  Index problems = 1;  ///< of a batch, side by side
 
   constexpr bool operator==(const UpdateWork&) const = default;
 };

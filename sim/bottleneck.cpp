@@ -42,7 +42,7 @@ Cause waiting_for_transfers(const Counters& counters) {
 }  // namespace
 
 std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Plan& plan, const Shape& shape,
-                            const Counters& counters) {
+                            const Counters& counters, Index problems) {
   if (shape.multiply_adds() == 0) return "There is nothing to multiply.";
   const CoreTime& time = counters.time;
   const double available = static_cast<double>(counters.cycles) * static_cast<double>(machine.cores());
@@ -50,8 +50,8 @@ std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Pl
   const Shape tile{std::min({block.mr, block.mc, plan.step.m}), std::min({block.nr, block.nc, plan.step.n}),
                    std::min({block.kc, plan.step.k, shape.k})};
   const std::string_view limit = core_cost(TileWork{tile, true, {}, {}, {}}, machine, dtype).limit;
-  const double of_peak = dtype.flops(shape) / machine.core.flops_per_cycle(dtype) / time.compute *
-                         real(machine.grid.nodes()) / machine.total_speed();
+  const double of_peak = real(problems) * dtype.flops(shape) / machine.core.flops_per_cycle(dtype) /
+                         time.compute * real(machine.grid.nodes()) / machine.total_speed();
   std::array<Cause, 6> causes{
       {{time.compute, fmt::format("the cores' {}", limit),
         fmt::format("the {}x{} micro-kernel takes {{}} of core time, and runs at {} of peak", tile.m, tile.n,

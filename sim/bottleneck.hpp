@@ -9,6 +9,6 @@
 namespace weft::sim {
 
 std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Plan& plan, const Shape& shape,
-                            const Counters& counters);
+                            const Counters& counters, Index problems = 1);
 
 }  // namespace weft::sim

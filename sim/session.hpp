@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "distribution/schedule.hpp"
+#include "distribution/batch_deal.hpp"
 #include "gemm/native_node.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/traits.hpp"
@@ -16,10 +16,14 @@ namespace weft::sim {
 
 enum class Mode { with_data, timing_only };
 
+/// What one node's local memory holds.
+Footprint held_by_node(const Machine& machine, const Schedule& schedule, const Dtype& dtype,
+                       const BatchDeal* batch);
+
 /// A node's number is its place in the logical grid, and its rank is its place on the chip.
 struct Session {
   Session(const Machine& chip, const Schedule& steps, const Dtype& type, const KernelTraits& kernel,
-          Mode mode);
+          Mode mode, const BatchDeal* batch = nullptr);
 
   Collective collective() const { return schedule.plan().collective.value_or(Collective::ring); }
   Index rank_of(Index number) const { return schedule.distribution().rank_of(number); }
@@ -30,8 +34,9 @@ struct Session {
   }
 
   void copy_between(Index from_rank, Index to_rank, Range addresses) const {
-    std::memcpy(memory_of(to_rank) + addresses.begin, memory_of(from_rank) + addresses.begin,
-                static_cast<std::size_t>(addresses.size));
+    std::memcpy(memory_of(to_rank) + widening_ * addresses.begin,
+                memory_of(from_rank) + widening_ * addresses.begin,
+                static_cast<std::size_t>(widening_ * addresses.size));
   }
 
   void note(Index rank, const Span& span) const {
@@ -40,6 +45,7 @@ struct Session {
 
   const Machine& machine;
   const Schedule& schedule;
+  const BatchDeal* deal;  ///< if it is a batch; the schedule is then one problem's
   Dtype dtype;
   KernelTraits native_kernel;
   Footprint held;
@@ -50,6 +56,7 @@ struct Session {
   Observations* observations = nullptr;
 
  private:
+  Index widening_;    // the host keeps half precision as single, so that partial sums are never rounded to it
   Index node_bytes_;  // packed blocks take room in the simulated memory, but the arithmetic uses the host's
   Pages data_;
 };

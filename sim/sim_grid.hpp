@@ -72,10 +72,10 @@ class SimGrid {
 
   /// Does the update's arithmetic on the node's own memory, and charges its time. The arithmetic runs under
   /// the host's blocking, for speed: only kc decides the bits.
-  template <class T>
+  template <class T, class AnyUpdate>
   void compute(const TimedNode& node, const NestPlan& nest, const Kernel<T>& kernel,
-               const Update<T>& update) {
-    const UpdateWork work{update.shape(), update.beta != T{0}};
+               const AnyUpdate& update) {
+    const UpdateWork work = update.work();
     if (session_.has_data()) {
       const NestPlan native = native_plan(work.shape, nest.block.kc);
       update.run(NativeNode(thread_scratch(packing_bytes(native, work.shape, 1, bytes_of<T>)), 1), native,
@@ -84,7 +84,7 @@ class SimGrid {
     charge(cost_of(work,
                    [&] { return node.measure([&](TimedNode timed) { update.run(timed, nest, kernel); }); }),
            Activity::update);
-    if (session_.progress != nullptr) *session_.progress += work.shape.multiply_adds();
+    if (session_.progress != nullptr) *session_.progress += real(work.problems) * work.shape.multiply_adds();
   }
 
   const Cost& spent() const { return spent_; }

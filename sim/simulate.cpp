@@ -1,6 +1,6 @@
 #include "sim/simulate.hpp"
 
-#include "distribution/summa.hpp"
+#include "distribution/dealt_batch.hpp"
 #include "sim/chip.hpp"
 
 namespace weft::sim {
@@ -10,8 +10,18 @@ Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& p
   return run_chip(session, [&](SimGrid& grid) { summa(grid, session.schedule, kernel, product); });
 }
 
-#define WEFT_INSTANTIATE(T) template Counters simulate(Session&, const Kernel<T>&, const Product<T>&);
-WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+template <class T>
+Counters simulate_batch(Session& session, const Kernel<T>& kernel,
+                        const std::function<Product<T>(Index)>& problem) {
+  return run_chip(session, [&](SimGrid& grid) {
+    multiply_dealt(grid, *session.deal, session.schedule, kernel, problem);
+  });
+}
+
+#define WEFT_INSTANTIATE(T)                                                  \
+  template Counters simulate(Session&, const Kernel<T>&, const Product<T>&); \
+  template Counters simulate_batch(Session&, const Kernel<T>&, const std::function<Product<T>(Index)>&);
+WEFT_FOR_EACH_COMPUTED(WEFT_INSTANTIATE)
 
 Counters time_alone(const Machine& machine, const Task& task, const Schedule& schedule,
                     Observations* observations) {

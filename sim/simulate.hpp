@@ -11,7 +11,12 @@ namespace weft::sim {
 template <class T>
 Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& product);
 
-/// The same, with no data.
+/// The same for the session's batch, whose problems `problem(index)` gives.
+template <class T>
+Counters simulate_batch(Session& session, const Kernel<T>& kernel,
+                        const std::function<Product<T>(Index)>& problem);
+
+/// One product, with no data.
 Counters time_alone(const Machine& machine, const Task& task, const Schedule& schedule,
                     Observations* observations = nullptr);
 

@@ -28,7 +28,8 @@ class TimedNode {
   template <class T>
   Address<T> scratch(Index count) {
     const Index address = take(count);
-    return {memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_ + address), 0, address};
+    return {memory_ == nullptr ? nullptr : reinterpret_cast<T*>(memory_) + address / meter_->element_bytes(),
+            0, address};
   }
 
   template <class Work, class Action>

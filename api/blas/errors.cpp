@@ -3,15 +3,20 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdarg>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <locale>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "api/routine_names.hpp"
+#include "api/weft/types.hpp"
 #include "model/text.hpp"
 
 namespace {
@@ -24,6 +29,15 @@ void* defined_in(const std::string& object, const char* symbol) {
   dlclose(handle);
   Dl_info owner{};
   return address != nullptr && dladdr(address, &owner) != 0 && object == owner.dli_fname ? address : nullptr;
+}
+
+bool is_own(std::string_view routine) {
+  const std::string name = weft::lower_case(routine);
+  const std::size_t stem = name.starts_with("cblas_") ? 7 : 1;
+  const auto blas_names =
+      std::span(weft::routine_names).first(static_cast<std::size_t>(weft::Routine::potrf));
+  return name.starts_with("weft_") || name.ends_with("gemmtr") || name.find("gemm_batch") == stem ||
+         (name.size() > stem && std::ranges::count(blas_names, name.substr(stem)) > 0);
 }
 
 /// Preloading puts weft's handlers before those of every other library, so weft passes each error on to the
@@ -44,8 +58,7 @@ Handler* displaced(const char* symbol, std::string_view routine) {
       return reinterpret_cast<Handler*>(defined_in(object, symbol));
     }
   }
-  return weft::lower_case(routine).ends_with("gemm") ? nullptr
-                                                     : reinterpret_cast<Handler*>(dlsym(RTLD_NEXT, symbol));
+  return is_own(routine) ? nullptr : reinterpret_cast<Handler*>(dlsym(RTLD_NEXT, symbol));
 }
 
 std::string formatted(const char* format, std::va_list arguments) {
@@ -102,9 +115,14 @@ void cblas_xerbla_64(std::int64_t position, const char* routine, const char* for
 namespace weft::blas {
 
 void report_fortran(const char* routine, int position, bool wide) {
+  std::string name = routine;
+  name.resize(std::max<std::size_t>(name.size(), 6), ' ');
+  std::ranges::transform(name, name.begin(), [](char letter) {
+    return static_cast<char>(std::toupper(letter, std::locale::classic()));
+  });
   const std::int64_t wide_position = position;
-  wide ? xerbla_64_(routine, &wide_position, std::strlen(routine))
-       : xerbla_(routine, &position, std::strlen(routine));
+  wide ? xerbla_64_(name.c_str(), &wide_position, name.size())
+       : xerbla_(name.c_str(), &position, name.size());
 }
 
 void report_c(const char* routine, int position, bool wide) {

@@ -3,7 +3,7 @@
 
 namespace weft::blas {
 
-/// `routine` is in capitals and padded to six letters, as "DGEMM ". `wide` is for the 64-bit-integer names.
+/// `routine` is as "dgemm". `wide` is for the 64-bit-integer names.
 [[gnu::cold]] void report_fortran(const char* routine, int position, bool wide);
 
 /// `routine` is as "cblas_dgemm", and `position` counts in the call as it was written.

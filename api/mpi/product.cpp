@@ -139,7 +139,7 @@ bool multiply_if_local(const GridShape& grid, Index rank, const Call<T>& call) {
   Product<T> own = shares_of(call, grid, rank);
   if (only_scales) own = {T{0}, {{}, own.c.rows, 0}, {{}, 0, own.c.cols}, own.beta, own.c};
   if (call.options.kc > 0 || !multiply_if_small(host_kernel<T>(), own))
-    multiply_planned(own, request_of({.kc = call.options.kc}),
+    multiply_planned(host_kernel<T>(), own, request_of({.kc = call.options.kc}),
                      call.options.threads > 0 ? call.options.threads
                      : only_scales            ? 1
                                               : default_threads());

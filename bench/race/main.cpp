@@ -1,10 +1,12 @@
-// Races BLAS libraries through ?gemm_, each in a process of its own. docs/performance.md has the method.
+// Races BLAS libraries through their BLAS names, each in a process of its own. docs/performance.md has the
+// method.
 #include <fmt/core.h>
 #include <sched.h>
 
 #include <CLI/CLI.hpp>
 #include <deque>
 #include <map>
+#include <optional>
 
 #include "bench/race/plot.hpp"
 #include "bench/race/runner.hpp"
@@ -17,7 +19,7 @@ namespace {
 struct Settings {
   std::vector<std::string> rivals;
   std::vector<std::string> beside;
-  std::vector<std::string> classes{class_names.begin(), class_names.end()};
+  std::vector<std::string> classes{gemm_classes.begin(), gemm_classes.end()};
   std::vector<int> threads;
   std::string subject = "weft=" WEFT_LIBRARY;
   std::string plot;
@@ -30,6 +32,7 @@ struct Settings {
 /// a change in the machine's speed meets all of them.
 std::vector<std::vector<double>> time_all(const std::deque<Runner>& runners, const Trial& trial, int rounds) {
   std::vector<std::vector<double>> seconds(runners.size());
+  std::optional<Answer> first;
   for (int round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < runners.size(); ++turn) {
       const std::size_t index = round % 2 == 0 ? turn : runners.size() - 1 - turn;
@@ -37,7 +40,12 @@ std::vector<std::vector<double>> time_all(const std::deque<Runner>& runners, con
       if (answer.verdict == Verdict::wrong) {
         throw std::runtime_error(fmt::format("{} is wrong on {}", runners[index].name(), trial.text()));
       }
-      if (answer.verdict == Verdict::right) seconds[index].push_back(answer.seconds);
+      if (answer.verdict != Verdict::right) continue;
+      if (!first) first = answer;
+      if (!(std::abs(answer.fingerprint - first->fingerprint) <= first->tolerance))
+        throw std::runtime_error(
+            fmt::format("{} differs from the first library on {}", runners[index].name(), trial.text()));
+      seconds[index].push_back(answer.seconds);
     }
   }
   return seconds;
@@ -71,7 +79,7 @@ std::map<std::string, Ratios> race_class(const Settings& settings, const std::de
     const Trial trial = draw_trial(empty.class_name, random);
     const auto seconds = time_all(runners, trial, settings.rounds);
     if (seconds.front().empty()) continue;
-    fmt::print("{:<50}", trial.text());
+    fmt::print("{:<54}", trial.text());
     std::vector<double> over_rivals;
     for (std::size_t index = 0; index < runners.size(); ++index) {
       if (seconds[index].empty()) continue;
@@ -119,6 +127,8 @@ int run(int argc, char** argv) {
   sched_getaffinity(0, sizeof mask, &mask);
   const Index all = std::min<Index>(CPU_COUNT(&mask), cpu_quota().value_or(max_threads));
   if (all > 1) settings.threads.push_back(static_cast<int>(all));
+  std::vector<std::string> all_classes = settings.classes;
+  all_classes.insert(all_classes.end(), other_classes.begin(), other_classes.end());
   CLI::App app("Races BLAS libraries. A library is NAME=PATH, then any number of ,VARIABLE=VALUE.");
   app.add_option("rivals", settings.rivals, "The ratio is against the fastest of these on each shape")
       ->required();
@@ -126,10 +136,10 @@ int run(int argc, char** argv) {
   app.add_option("--subject", settings.subject, "The library to compare with the others; by default weft");
   app.add_option("--beside", settings.beside, "A library that gets ratios of its own")
       ->allow_extra_args(false);
-  app.add_option("--classes", settings.classes, "Of shapes")
+  app.add_option("--classes", settings.classes, "Of shapes; by default, those of GEMM")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(settings.classes));
+      ->check(CLI::IsMember(all_classes));
   app.add_option("--threads", settings.threads, "By default 1, then all")
       ->delimiter(',')
       ->allow_extra_args(false)

@@ -1,4 +1,4 @@
-// One product of the race, and the classes of shapes that it is drawn from.
+// One call of the race, and the classes of shapes that it is drawn from.
 #pragma once
 
 #include <array>
@@ -8,9 +8,15 @@
 
 namespace weft::race {
 
+enum class Kind { gemm, level3, batch, groups, interleaved, factorisation };
+
 /// Plain data, so that it can go through a pipe.
 struct Trial {
+  Kind kind = Kind::gemm;
+  std::array<char, 8> routine{"gemm"};
   char type = 'd';
+  char side = 'L', uplo = 'L', diag = 'N';
+  int count = 1;  ///< of problems; as `groups`, each draws sizes of its own, up to m, n and k
   char trans_a = 'N';
   char trans_b = 'N';
   int m = 0, n = 0, k = 0;
@@ -19,12 +25,20 @@ struct Trial {
   int beta = 0;
   unsigned seed = 0;
 
-  double flops() const { return (type == 'c' || type == 'z' ? 8.0 : 2.0) * m * n * k; }
+  std::string_view name() const { return routine.data(); }
+  double flops() const;
+
+  /// For `groups`.
+  Trial problem(int index) const;
+
   std::string text() const;
   bool operator==(const Trial&) const = default;
 };
 
-inline constexpr std::array<std::string_view, 4> class_names{"small", "medium", "skinny", "large"};
+inline constexpr std::array<std::string_view, 4> gemm_classes{"small", "medium", "skinny", "large"};
+inline constexpr std::array<std::string_view, 14> other_classes{
+    "symm", "hemm",  "syrk",  "herk",   "syr2k",       "her2k", "trmm",
+    "trsm", "gemmt", "batch", "groups", "interleaved", "potrf", "getrf"};
 
 /// Sizes are log-uniform. Four draws in five are real.
 Trial draw_trial(std::string_view class_name, std::mt19937& random);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <climits>
+#include <utility>
 
 #include "distribution/grid.hpp"
 #include "distribution/mpi/ranks.hpp"
@@ -90,8 +91,8 @@ class MpiGrid : public CopiesAtOnce<MpiTransfer<T>> {
                const Update<T>& update) const {
     if (!adaptive_ || update.a.senders.parts() > 1 || update.b.senders.parts() > 1)
       return update.run(node, nest, kernel);
-    multiply_planned<T>(
-        {update.alpha, update.a.entries, update.b.entries.transposed(), update.beta, update.c}, {}, threads_);
+    multiply_on_host<T>(
+        {update.alpha, update.a.entries, update.b.entries.transposed(), update.beta, update.c}, threads_);
   }
 
  private:

@@ -131,6 +131,19 @@ class Column<D, 1> {
   Index height_;
 };
 
+/// A column of interleaved matrices, of which a vector holds one entry of all or some.
+template <class D>
+struct InterleavedColumn {
+  using R = hn::TFromD<D>;
+
+  HWY_INLINE hn::Vec<D> load(const R* column, int row) const {
+    return hn::LoadU(D{}, column + row * interleave_width<R>);
+  }
+  HWY_INLINE void store(hn::Vec<D> value, R* column, int row) const {
+    hn::StoreU(value, D{}, column + row * interleave_width<R>);
+  }
+};
+
 }  // namespace weft::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

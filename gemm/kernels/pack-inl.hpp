@@ -9,10 +9,8 @@
 
 #include <hwy/highway.h>
 
-#include <cstring>
-
 #include "gemm/kernel.hpp"
-#include "gemm/kernels/column-inl.hpp"
+#include "gemm/kernels/squares-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
@@ -20,26 +18,22 @@ namespace weft::HWY_NAMESPACE {
 /// Contiguous columns are read so many at a time, across all micro-panels, while the next are prefetched.
 inline constexpr Index sweep_cols = 8;
 
-/// Only bits move, so an element is treated as floats or doubles, whichever make the fewest lanes.
-template <class T>
-using Bits = std::conditional_t<sizeof(T) == 4, float, double>;
-
 /// Packs one micro-panel in strips as tall as D's vectors.
-template <class T, class D = hn::ScalableTag<Bits<T>>>
+template <class T, class Stored, class D = hn::ScalableTag<Bits<T>>>
 class Packer {
  public:
   /// The source's columns are contiguous.
-  static HWY_INLINE void copy(const PackArgs& args, const T* from, T* to, Index rows, Index depth) {
+  static HWY_INLINE void copy(const PackArgs& args, const Stored* from, T* to, Index rows, Index depth) {
     if (rows < height) {
-      if constexpr (height > 1) Packer<T, hn::Half<D>>::copy(args, from, to, rows, depth);
+      if constexpr (height > 1) Packer<T, Stored, hn::Half<D>>::copy(args, from, to, rows, depth);
       return;
     }
     const Index col_stride = args.col_stride;
     const Index step = args.step;
     for (Index p = 0; p < depth; ++p, from += col_stride, to += step) {
       const auto move = [&](Index i) HWY_ATTR {
-        prefetch_bytes<1>(from + i, sweep_cols * col_stride * bytes_of<T>);
-        store(hn::LoadU(D{}, lanes(from + i)), to + i);
+        prefetch_bytes<1>(from + i, sweep_cols * col_stride * bytes_of<Stored>);
+        hn::StoreU(load_widened(D{}, from + i), D{}, reinterpret_cast<Bits<T>*>(to + i));
       };
       for (Index i = 0; i < rows - height; i += height) move(i);
       move(rows - height);
@@ -47,11 +41,11 @@ class Packer {
   }
 
   /// The source's rows are contiguous. The micro-panel has `room` for so many rows.
-  static HWY_INLINE void transpose(const T* from, Index row_stride, Index rows, Index depth, T* to,
+  static HWY_INLINE void transpose(const Stored* from, Index row_stride, Index rows, Index depth, T* to,
                                    Index step, Index room) {
     if constexpr (height > side) {
       if (rows <= height / 2 || room < height)
-        return Packer<T, hn::Half<D>>::transpose(from, row_stride, rows, depth, to, step, room);
+        return Packer<T, Stored, hn::Half<D>>::transpose(from, row_stride, rows, depth, to, step, room);
     } else if (room < height) {
       return gather({rows, depth, row_stride, 1, room, step, 0}, from, to, rows);
     }
@@ -59,12 +53,13 @@ class Packer {
   }
 
   /// The same, for rows that are in cache, and more than would fit the next narrower vector.
-  static void transpose_cached(const T* from, Index row_stride, Index rows, Index depth, T* to, Index step) {
+  static void transpose_cached(const Stored* from, Index row_stride, Index rows, Index depth, T* to,
+                               Index step) {
     transpose_strips<false>(from, row_stride, rows, depth, to, step);
   }
 
   /// Any strides.
-  static HWY_INLINE void gather(const PackArgs args, const T* from, T* to, Index rows) {
+  static HWY_INLINE void gather(const PackArgs args, const Stored* from, T* to, Index rows) {
     for (Index p = 0; p < args.depth; ++p) {
       for (Index i = 0; i < rows; ++i)
         to[i + p * args.step] = from[i * args.row_stride + p * args.col_stride];
@@ -72,19 +67,14 @@ class Packer {
   }
 
  private:
-  using Lane = hn::TFromD<D>;
-  using V = hn::Vec<D>;
-  static constexpr Index height = lanes_of<D> * bytes_of<Lane> / bytes_of<T>;
-  static constexpr Index side = 16 / bytes_of<T>;  // of the square of elements in 128-bit rows
-
-  static HWY_INLINE const Lane* lanes(const T* elements) { return reinterpret_cast<const Lane*>(elements); }
-  static HWY_INLINE void store(V vector, T* to) { hn::StoreU(vector, D{}, reinterpret_cast<Lane*>(to)); }
+  static constexpr Index height = Squares<T, D>::height;
+  static constexpr Index side = Squares<T, D>::side;
 
   /// Whole vectors are stored, as the tile will load them: a short strip repeats its last row, and the last
   /// strip of a tall panel overlaps the one before.
   template <bool Prefetch>
-  static HWY_INLINE void transpose_strips(const T* from, Index row_stride, Index rows, Index depth, T* to,
-                                          Index step) {
+  static HWY_INLINE void transpose_strips(const Stored* from, Index row_stride, Index rows, Index depth,
+                                          T* to, Index step) {
     Index offsets[height];
     WEFT_UNROLLED for (Index r = 0; r < height; ++r) {
       offsets[r] =
@@ -98,69 +88,37 @@ class Packer {
   }
 
   template <bool Prefetch>
-  static HWY_INLINE void transpose_strip(const T* from, const Index* offsets, Index depth, T* to, Index step,
-                                         Index ahead) {
+  static HWY_INLINE void transpose_strip(const Stored* from, const Index* offsets, Index depth, T* to,
+                                         Index step, Index ahead) {
+    const auto row_at = [&](Index r) { return from + offsets[r]; };
     Index remaining = depth;
     for (; remaining >= side; remaining -= side, from = opaque(from + side), to += side * step) {
       if constexpr (Prefetch) {
         // A square is a quarter of a line wide, so a quarter of the next micro-panel's rows keeps pace.
         const Index first = ahead + (height > 1 ? (remaining / side & 3) * offsets[1] : 0);
         WEFT_UNROLLED for (Index r = 0; r < height; r += 4)
-            prefetch_bytes<1>(from, (first + offsets[r]) * bytes_of<T>);
+            prefetch_bytes<1>(from, (first + offsets[r]) * bytes_of<Stored>);
       }
-      transpose_squares(from, offsets, to, step, side);
+      Squares<T, D>::rows_to_vectors(row_at, side, to, step);
     }
-    if (side > 1 && remaining > 0) transpose_squares(from, offsets, to, step, remaining);
-  }
-
-  /// A vector of 128-bit blocks, from every `side`-th row. Loads do the crossing of blocks, not shuffles.
-  template <class Tag>
-  static HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const T* from, const Index* offsets, Index cols) {
-    constexpr Index blocks = lanes_of<Tag> * bytes_of<Lane> / 16;
-    if constexpr (blocks == 1) {
-      const Lane* const row = lanes(from + *offsets);
-      if (cols == side) return hn::LoadU(tag, row);
-      return load_first(tag, row, side == 2 ? 1 : cols);
-    } else {
-      const hn::Half<Tag> half;
-      return hn::Combine(tag, load_blocks(half, from, offsets + blocks / 2 * side, cols),
-                         load_blocks(half, from, offsets, cols));
-    }
-  }
-
-  /// Transposes height × cols elements: one square in each 128-bit block, by rounds of perfect shuffles.
-  static HWY_INLINE void transpose_squares(const T* from, const Index* offsets, T* to, Index step,
-                                           Index cols) {
-    V row[side];
-    WEFT_UNROLLED for (Index r = 0; r < side; ++r) row[r] = load_blocks(D{}, from, offsets + r, cols);
-    WEFT_UNROLLED for (Index round = 1; round < side; round *= 2) {
-      V shuffled[side];
-      WEFT_UNROLLED for (Index r = 0; r < side / 2; ++r) {
-        shuffled[2 * r] = hn::InterleaveLower(D{}, row[r], row[r + side / 2]);
-        shuffled[2 * r + 1] = hn::InterleaveUpper(D{}, row[r], row[r + side / 2]);
-      }
-      WEFT_UNROLLED for (Index r = 0; r < side; ++r) row[r] = shuffled[r];
-    }
-    WEFT_UNROLLED for (Index r = 0; r < side; ++r) {
-      if (r < cols) store(row[r], to + r * step);
-    }
+    if (side > 1 && remaining > 0) Squares<T, D>::rows_to_vectors(row_at, remaining, to, step);
   }
 };
 
-template <class T>
-void pack(const PackArgs& args, const T* from, T* to) {
+template <class T, class Stored = T>
+void pack(const PackArgs& args, const Stored* from, T* to) {
   const Index sweep = args.row_stride == 1 ? sweep_cols : args.depth;
   for (Index p = 0; p < args.depth; p += sweep) {
     T* panel = to + p * args.step;
     for (Index i = 0; i < args.rows; i += args.width, panel += args.panel_stride) {
-      const T* source = from + i * args.row_stride + p * args.col_stride;
+      const Stored* source = from + i * args.row_stride + p * args.col_stride;
       const Index rows = std::min(args.width, args.rows - i);
       if (args.row_stride == 1) {
-        Packer<T>::copy(args, source, panel, rows, std::min(sweep, args.depth - p));
+        Packer<T, Stored>::copy(args, source, panel, rows, std::min(sweep, args.depth - p));
       } else if (args.col_stride == 1) {
-        Packer<T>::transpose(source, args.row_stride, rows, args.depth, panel, args.step, args.width);
+        Packer<T, Stored>::transpose(source, args.row_stride, rows, args.depth, panel, args.step, args.width);
       } else {
-        Packer<T>::gather(args, source, panel, rows);
+        Packer<T, Stored>::gather(args, source, panel, rows);
       }
     }
   }

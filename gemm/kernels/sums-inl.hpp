@@ -9,10 +9,8 @@
 
 #include <hwy/highway.h>
 
-#include <bit>
-
 #include "gemm/kernel.hpp"
-#include "gemm/kernels/column-inl.hpp"
+#include "gemm/kernels/factor-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
@@ -24,40 +22,6 @@ HWY_INLINE V in_register(V vector) {
   asm("" : "+v"(vector.raw));
 #endif
   return vector;
-}
-
-/// Multiplies vectors of T by one T. Complex vectors interleave real and imaginary parts.
-template <class T, class D>
-class Factor {
- public:
-  using V = hn::Vec<D>;
-
-  HWY_INLINE explicit Factor(const T& value)
-      : real_(hn::Set(D{}, std::real(value))),
-        imaginary_(hn::OddEven(hn::Set(D{}, std::imag(value)), hn::Set(D{}, -std::imag(value)))) {}
-
-  HWY_INLINE V times(V x) const {
-    if constexpr (is_complex<T>) return hn::MulAdd(real_, x, hn::Mul(imaginary_, hn::Reverse2(D{}, x)));
-    return hn::Mul(real_, x);
-  }
-  HWY_INLINE V times_plus(V x, V y) const {
-    if constexpr (is_complex<T>) y = hn::MulAdd(imaginary_, hn::Reverse2(D{}, x), y);
-    return hn::MulAdd(real_, x, y);
-  }
-
- private:
-  V real_;
-  V imaginary_;
-};
-
-/// Compares bits, which is quicker than comparing numbers and raises no flag. Either zero is zero.
-template <class T>
-HWY_INLINE bool equals(const T& value, Real<T> real) {
-  using Bits = hwy::MakeUnsigned<Real<T>>;
-  const auto differs = [](Real<T> x, Real<T> y) {
-    return y == 0 ? Bits(std::bit_cast<Bits>(x) << 1) != 0 : std::bit_cast<Bits>(x) != std::bit_cast<Bits>(y);
-  };
-  return !differs(std::real(value), real) && !differs(std::imag(value), 0);
 }
 
 /// `Cols` columns of `Vectors` vectors each. A complex tile is a real one of twice the width: it sums A times
@@ -89,7 +53,8 @@ struct Sums {
     }
   }
 
-  HWY_INLINE void update(const TileArgs<T>& args, const Column<D, Vectors>& column, R* c) {
+  template <class Rows>
+  HWY_INLINE void update(const TileArgs<T>& args, const Rows& column, R* c) {
     const Index stride = args.c_stride * parts;
     const Factor<T, D> alpha(args.alpha);
     if (is_complex<T> && equals(args.beta, 1) && equals(args.alpha, 1)) {
@@ -118,8 +83,8 @@ struct Sums {
  private:
   /// A column is read whole before it is written, because its vectors overlap. Masked vectors overlap the
   /// next column too, and a load that followed such a store would stall, so then all are read first.
-  template <class Result>
-  HWY_INLINE void write(const Column<D, Vectors>& column, R* c, Index stride, Result result) {
+  template <class Rows, class Result>
+  HWY_INLINE void write(const Rows& column, R* c, Index stride, Result result) {
     constexpr int batch = std::max(1, Vectors == 1 ? Cols : 0);
     WEFT_UNROLLED for (int first = 0; first < Cols; first += batch) {
       const R* old = c;

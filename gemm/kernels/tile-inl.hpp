@@ -40,7 +40,7 @@ HWY_INLINE hn::Vec<Element> sum_of_elements(D d, hn::Vec<D> vector) {
 
 /// Each step multiplies `Vectors` vectors of A by `Cols` vectors of B. In the broadcast form those are a
 /// column of A and copies of single entries of B. In the dot form they are stretches of k, of rows and of
-/// columns.
+/// columns. In the interleaved form they are single entries, of as many problems as there are lanes.
 template <class T, class D, TileForm Form, int Vectors, int Cols>
 class Tile {
  public:
@@ -67,8 +67,10 @@ class Tile {
     Tile tile(args, reinterpret_cast<const R*>(a), reinterpret_cast<const R*>(b));
     if constexpr (Form == TileForm::broadcast) {
       tile.broadcast(args, Column<D, Vectors>(rows * parts), reinterpret_cast<R*>(c));
-    } else {
+    } else if constexpr (Form == TileForm::dot) {
       tile.dot(args, reinterpret_cast<R*>(c));
+    } else {
+      tile.interleaved(args, reinterpret_cast<R*>(c));
     }
   }
 
@@ -96,6 +98,11 @@ class Tile {
     }
     a_ = opaque(a_ + a_step);
     WEFT_UNROLLED for (const R*& group : b_) group = opaque(group + b_step);
+  }
+
+  static HWY_INLINE V part_of(V elements, int part) {
+    if constexpr (is_complex<T>) return part == 0 ? hn::DupEven(elements) : hn::DupOdd(elements);
+    return in_register(elements);
   }
 
   /// At least once.
@@ -158,8 +165,7 @@ class Tile {
       };
       const auto load_b = [&](const R* b, int part) HWY_ATTR {
         if (ahead != nullptr && part == 0) prefetch<1>(b, ahead->b);
-        if constexpr (is_complex<T>) return part == 0 ? hn::DupEven(load(b)) : hn::DupOdd(load(b));
-        return in_register(load(b));
+        return part_of(load(b), part);
       };
       step(load_a, load_b, lanes_of<D>, lanes_of<D>);
     };
@@ -182,6 +188,17 @@ class Tile {
       }
     }
     entries.update(args, Column<Element, Vectors>(Vectors * parts), c);
+  }
+
+  HWY_INLINE void interleaved(const TileArgs<T>& args, R* c) {
+    const Index a_stride = args.a_stride * parts;
+    repeat(args.depth, [&]() HWY_ATTR {
+      step([&](const R* a, int row) HWY_ATTR { return hn::LoadU(D{}, a + row * a_stride); },
+           [](const R* b, int part) HWY_ATTR { return part_of(hn::LoadU(D{}, b), part); },
+           args.a_step * parts, args.b_step * parts);
+    });
+    sums_.join_parts(args);
+    sums_.update(args, InterleavedColumn<D>{}, c);
   }
 
   const R* a_;

@@ -36,9 +36,26 @@ class Square {
     return std::count(c_.begin(), c_.end(), c_[0]) == n_ * n_ ? c_[0]
                                                               : std::numeric_limits<double>::quiet_NaN();
   }
-  bool is_right() { return multiply() == 2.0 * n_; }
+  bool is_right() { return multiply() == 2.0 * n_ && rest_of_level_3_is_right(); }
 
  private:
+  template <class... Arguments>
+  static void call(const char* name, Arguments... arguments) {
+    reinterpret_cast<void (*)(Arguments...)>(weft_symbol(name))(arguments...);
+  }
+
+  /// C is 2n everywhere, then its lower triangle is 4n, and the solve takes differences down its columns.
+  bool rest_of_level_3_is_right() {
+    const int n = static_cast<int>(n_);
+    const double zero = 0;
+    const double one = 1;
+    call("dsymm_", "R", "U", &n, &n, &one, a_.data(), &n, b_.data(), &n, &zero, c_.data(), &n);
+    call("dsyrk_", "L", "T", &n, &n, &one, b_.data(), &n, &zero, c_.data(), &n);
+    call("dtrsm_", "L", "L", "N", "N", &n, &n, &one, a_.data(), &n, c_.data(), &n);
+    return c_[0] == 4.0 * n && c_[n_ * n_ - 1] == 2.0 * n &&
+           std::count(c_.begin(), c_.end(), 0) == n_ * n_ - 2 * n_ + 1;
+  }
+
   Index n_;
   std::vector<double> a_, b_, c_;
 };

@@ -15,7 +15,7 @@ SYSTEM = pathlib.Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
 
 
 def preloaded(command, stdin=None):
-    """Returns all that the command printed or wrote, and the GEMM names that it took from weft."""
+    """Returns all that the command printed or wrote, and the names that it took from weft."""
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {
             "LD_PRELOAD": LIBRARY,
@@ -27,31 +27,38 @@ def preloaded(command, stdin=None):
         done = subprocess.run(command, input=text, cwd=folder, env=environment, capture_output=True, text=True, check=True)
         written = "".join(file.read_text() for file in pathlib.Path(folder).glob("*.out"))
         bindings = "".join(file.read_text() for file in pathlib.Path(folder).glob("bindings*"))
-    return done.stdout + written, set(re.findall(r"to \S*libweft\S* .*symbol `(\w*gemm\w*)'", bindings))
+    return done.stdout + written, set(re.findall(r"to \S*libweft\S* .*symbol `(\w+)'", bindings))
+
+
+def level_3(x):
+    return [x + name for name in "gemm symm syrk syr2k trmm trsm".split() + ("hemm herk her2k".split() if x in "cz" else [])]
 
 
 class Preloaded(unittest.TestCase):
     def test_netlibs_fortran_testers(self):
         for x in "sdcz":
             report, names = preloaded([SYSTEM / f"blas/xblat3{x}"], SYSTEM / f"blas/{x}blat3.in")
-            self.assertIn(f"{x}gemm_", names)
-            self.assertRegex(report, f"{x.upper()}GEMM +PASSED THE TESTS OF ERROR-EXITS")
-            self.assertRegex(report, f"{x.upper()}GEMM +PASSED THE COMPUTATIONAL TESTS")
+            for routine in level_3(x):
+                self.assertIn(f"{routine}_", names)
+                self.assertRegex(report, f"{routine.upper()} +PASSED THE TESTS OF ERROR-EXITS")
+                self.assertRegex(report, f"{routine.upper()} +PASSED THE COMPUTATIONAL TESTS")
             self.assertNotRegex(report, r"FAILED|SUSPECT|\*\*\*\*")
 
     def test_netlibs_c_testers(self):
         for x in "sdcz":
             report, names = preloaded([SYSTEM / f"blas/x{x}cblat3"], SYSTEM / f"blas/{x}in3")
-            self.assertIn(f"cblas_{x}gemm", names)
-            for part in ("TESTS OF ERROR-EXITS", "COLUMN-MAJOR", "ROW-MAJOR"):
-                self.assertRegex(report, f"cblas_{x}gemm +PASSED THE {part}")
+            for routine in level_3(x):
+                self.assertIn(f"cblas_{routine}", names)
+                for part in ("TESTS OF ERROR-EXITS", "COLUMN-MAJOR", "ROW-MAJOR"):
+                    self.assertRegex(report, f"cblas_{routine} +PASSED THE {part}")
             self.assertNotRegex(report, r"FAILED|SUSPECT|\*\*\*\*")
 
-    def test_lapacks_linear_equation_tester(self):
-        report, names = preloaded([SYSTEM / "lapack/xlintstd"], SYSTEM / "lapack/dtest.in")
-        self.assertIn("dgemm_", names)
-        self.assertIn("End of tests", report)
-        self.assertNotRegex(report, "(?i)failed")
+    def test_lapacks_linear_equation_testers(self):
+        for x in "sdcz":
+            report, names = preloaded([SYSTEM / f"lapack/xlintst{x}"], SYSTEM / f"lapack/{x}test.in")
+            self.assertLessEqual({f"{x}gemm_", f"{x}trsm_", f"{x}trmm_"}, names)
+            self.assertIn("End of tests", report)
+            self.assertNotRegex(report, "(?i)failed")
 
     def test_numpy(self):
         script = """if True:
@@ -78,9 +85,16 @@ class Library(unittest.TestCase):
     def test_exports_only_the_documented_names(self):
         listing = subprocess.check_output(["nm", "-DC", "--defined-only", LIBRARY], text=True)
         names = {line.split(maxsplit=2)[2].split("(")[0] for line in listing.splitlines()}
-        forms = ("{}gemm_", "{}gemm_64_", "cblas_{}gemm", "cblas_{}gemm_64", "cblas_{}gemm64_")
-        others = {"xerbla_", "xerbla_64_", "cblas_xerbla", "cblas_xerbla_64", "weft::gemm", "weft::pack_a", "weft::pack_b"}
-        self.assertEqual(names, {form.format(x) for form in forms for x in "sdcz"} | others)
+        routines = [routine for x in "sdcz" for routine in level_3(x) + [f"{x}gemmt"]]
+        forms = ("{}_", "{}_64_", "cblas_{}", "cblas_{}_64", "cblas_{}64_")
+        expected = {form.format(routine) for form in forms for routine in routines + [f"{x}gemmtr" for x in "sdcz"]}
+        expected |= {f"cblas_{x}gemm_batch{form}" for x in "sdcz" for form in ("", "_64", "_strided", "_strided_64")}
+        solvers = [x + name for x in "sdcz" for name in ("potrf", "potrs", "getrf", "getrs")]
+        expected |= {f"weft_{routine}_batch" for routine in routines + solvers + ["hgemm", "bgemm", "qgemm"]}
+        expected |= {f"weft_{x}gemm_interleaved" for x in "sdcz"} | {f"weft_{x}gemm" for x in "hbq"}
+        expected |= {"xerbla_", "xerbla_64_", "cblas_xerbla", "cblas_xerbla_64"}
+        expected |= {f"weft::{name}" for name in ("gemm", "pack_a", "pack_b", "batch::run", "detail::run_one")}
+        self.assertEqual(names, expected)
 
     def test_loads_no_other_blas_and_no_simulator(self):
         self.assertNotRegex(subprocess.check_output(["ldd", LIBRARY], text=True), "blis|blas|systemc")

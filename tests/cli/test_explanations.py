@@ -25,7 +25,6 @@ class Explanations(CommandTest):
         for dtype, size in (("f16", 2), ("bf16", 2), ("f32", 4), ("f64", 8), ("c64", 16), ("f128", 16)):
             report = self.report(f"sim redefine --shape 64x64x64 --dtype {dtype} --timing-only --place b=local")
             self.assertEqual((report["traffic"]["dram"], report["traffic_bound"]["dram"]), (2 * 64 * 64 * size,) * 2)
-        self.assert_refused("sim redefine --shape 4x4x4 --dtype f16", "--timing-only")
 
     def test_the_page_is_whole_and_keeps_names_as_text(self):
         (self.folder / "<script>.toml").write_text((ROOT / "configs/redefine.toml").read_text())

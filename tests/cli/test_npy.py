@@ -52,7 +52,7 @@ class Npy(CommandTest):
                 np.testing.assert_array_equal(self.product(command=command), a @ b)
 
     def test_bad_files_are_refused_and_the_old_output_is_kept(self):
-        self.save(a=np.ones((3, 4)), b=np.ones((5, 2)), v=np.ones(4), h=np.ones((4, 2), "f2"), z=np.ones((4, 2), "c8"))
+        self.save(a=np.ones((3, 4)), b=np.ones((5, 2)), v=np.ones(4), h=np.ones((4, 2), "U2"), z=np.ones((4, 2), "c8"))
         np.savez(self.folder / "both.npz", np.ones(2))
         whole = (self.folder / "a.npy").read_bytes()
         for name, content in (("cut", whole[:-1]), ("stub", whole[:20]), ("text", b"1,2\n3,4\n"), ("out", b"old")):

@@ -32,7 +32,7 @@ bool tile_is_right(const Kernel<T>& kernel, TileForm form, const Shape& shape, b
     a = {{packed.data()}, shape.m, shape.k, 1, shape.m, a.conjugated};
   }
   RegisterKernel<T>(kernel.tiles(form), p.alpha, in_place(a), in_place(p.b.transposed()), p.beta,
-                    p.c.col_stride)(a.origin.get(), p.b.origin.get(), p.c.origin.get(), shape.m, shape.n);
+                    p.c.col_stride)(a.origin.get(), p.b.origin.get(), p.c);
   for_each_entry(plain.c.view(), [&](Index i, Index j) {
     T sum{};
     for (Index k = 0; k < shape.k; ++k) sum += entry(p.a, i, k) * entry(p.b, k, j);

@@ -1,0 +1,87 @@
+// The packing rule for a symmetric or Hermitian operand, of which one triangle is stored.
+#pragma once
+
+#include "gemm/band.hpp"
+#include "gemm/panels.hpp"
+#include "gemm/quick_copy.hpp"
+
+namespace weft {
+
+/// A rows × depth operand, or a block of one. A plain matrix is one whose band is unbounded.
+template <class T>
+struct Folded {
+  Band<const T> stored;
+  View<const T> mirror{};  ///< has the entries outside the band
+  bool hermitian = false;
+
+  static Folded of(const View<const T>& square, Triangle triangle, bool hermitian) {
+    const View<const T> mirror = hermitian ? square.adjoint() : square.transposed();
+    // Either is the whole matrix, and the one that runs down its columns is quicker to copy a triangle from.
+    if (square.runs_down_columns()) return {Band<const T>::of(square, triangle), mirror, hermitian};
+    return {Band<const T>::of(mirror, opposite(triangle)), square, hermitian};
+  }
+
+  Index depth() const { return stored.cols; }
+
+  Folded block(Range rows, Range depth) const {
+    return {stored.block(rows, depth), mirror.block(rows, depth), hermitian};
+  }
+
+  /// The row − col of the whole matrix's diagonal.
+  Index diagonal() const {
+    return std::abs(stored.least) < std::abs(stored.most) ? stored.least : stored.most;
+  }
+  bool meets_diagonal() const { return diagonal() > -stored.cols && diagonal() < stored.rows; }
+
+  /// Writes every entry to `to`, whose rows are adjacent, conjugated or not as `stored` is.
+  void unfold(const Kernel<T>& kernel, const View<T>& to) const {
+    const Range rows{0, stored.rows};
+    const Index begin = std::clamp<Index>(stored.rows - 1 - stored.most, 0, stored.cols);
+    const Range plain{begin, std::clamp(1 - stored.least, begin, stored.cols) - begin};
+    const Range rest{begin == 0 ? plain.size : 0, stored.cols - plain.size};
+    copy_quickly<T>(kernel, stored.block(rows, plain), to.block(rows, plain));
+    copy_quickly(kernel, mirror.block(rows, rest), to.block(rows, rest));
+    if constexpr (is_complex<T>) {
+      if (hermitian) conjugate(to.block(rows, rest));
+    }
+    copy_within(stored.block(rows, rest), stored.block(rows, rest), to.block(rows, rest));
+    if constexpr (is_complex<T>) {
+      if (hermitian)
+        for_each_entry(Band<T>{to, diagonal(), diagonal()}, [&](Index i, Index j) { to(i, j).imag(0); });
+    }
+  }
+
+ private:
+  static void conjugate(const View<T>& matrix) {
+    for (Index col = 0; col < matrix.cols; ++col) {
+      Real<T>* const parts = reinterpret_cast<Real<T>*>(matrix.at(0, col).get());
+#pragma omp simd
+      for (Index i = 0; i < matrix.rows; ++i) {
+        parts[2 * i] = +parts[2 * i];
+        parts[2 * i + 1] = -parts[2 * i + 1];
+      }
+    }
+  }
+};
+
+/// A block that lies to one side of the diagonal is a plain matrix. The others are unfolded into
+/// micro-panels.
+template <class T, Node N>
+Panels<T> stage(N& node, const NestPlan& plan, const Kernel<T>& kernel, const Folded<T>& operand, Range rows,
+                Range depth, Index tile_side, bool pack) {
+  const Folded<T> block = operand.block(rows, depth);
+  if (!block.meets_diagonal()) {
+    const View<const T>& plain = block.stored.is_empty() ? block.mirror : block.stored;
+    return stage(node, plan, kernel, Whole<T>{plain}, {0, rows.size}, {0, depth.size}, tile_side, pack);
+  }
+  const Index width = panel_width(tile_side, rows.size);
+  const Address<T> packed = node.template scratch<T>(round_up(rows.size, width) * depth.size);
+  for (Index first = 0; first < rows.size; first += width) {
+    const Range panel = trip_at(first, width, rows.size);
+    block.block(panel, {0, depth.size})
+        .unfold(kernel, {packed + first * depth.size, panel.size, depth.size, 1, width});
+  }
+  return {packed, depth.size, depth.size, 1, width, block.stored.conjugated};
+}
+
+}  // namespace weft

@@ -1,0 +1,85 @@
+#include "gemm/level3/symmetric.hpp"
+
+#include "gemm/five_loops.hpp"
+#include "gemm/gemm.hpp"
+#include "gemm/level3/structured.hpp"
+#include "gemm/native_node.hpp"
+
+namespace weft {
+namespace {
+
+template <class T>
+class SmallSquare {
+ public:
+  static constexpr Index most = small_side<T>;
+
+  View<T> view(Index side) {
+    return {{reinterpret_cast<T*>(storage_.data())},
+            side,
+            side,
+            1,
+            round_up(side, buffer_alignment / bytes_of<T>)};
+  }
+
+ private:
+  alignas(buffer_alignment) std::array<std::byte, most * most * sizeof(T)> storage_;
+};
+
+template <class T>
+[[gnu::noinline]] void multiply_unfolded(const Operation<T>& operation, const Folded<T>& a,
+                                         std::optional<Index> threads) {
+  SmallSquare<T> room;
+  View<T> square = room.view(a.depth());
+  square.conjugated = a.stored.conjugated;
+  a.unfold(host_kernel<T>(), square);
+  Product<T> product = operation;
+  product.a = square;
+  if (operation.side == Side::right) std::swap(product.a, product.b);
+  multiply_on_host(product, threads);
+}
+
+template <class T>
+[[gnu::noinline]] void multiply_as_square(Product<T> product, const Band<T>& c,
+                                          std::optional<Index> threads) {
+  SmallSquare<T> room;
+  product.c = room.view(c.rows);
+  if (product.beta != T{0}) {
+    std::fill_n(product.c.origin.get(), c.cols * product.c.col_stride, T{});
+    copy_within(c, c, product.c);
+  }
+  multiply_on_host(product, threads);
+  copy_within(c, product.c, c);
+}
+
+}  // namespace
+
+template <class T>
+void multiply_by_symmetric(const Operation<T>& operation, std::optional<Index> threads) {
+  if (operation.alpha == T{0}) return scale(NativeNode({}, 1), operation.beta, operation.c);
+  const bool hermitian = operation.routine == Routine::hemm;
+  const auto a = Folded<T>::of(operation.a, operation.triangle, hermitian);
+  if (a.depth() <= SmallSquare<T>::most) return multiply_unfolded(operation, a, threads);
+  if (operation.side == Side::left)
+    return multiply_structured<T>(
+        {operation.alpha, a, {{operation.b.transposed()}}, operation.beta, {operation.c}}, threads);
+  const auto turned = Folded<T>::of(operation.a.transposed(), opposite(operation.triangle), hermitian);
+  multiply_structured<T>({operation.alpha, {{operation.b}}, turned, operation.beta, {operation.c}}, threads);
+}
+
+template <class T>
+void multiply_into_triangle(const Product<T>& product, Triangle triangle, std::optional<Index> threads) {
+  const auto c = Band<T>::of(product.c, triangle);
+  if (c.row_stride != 1 && c.col_stride == 1)
+    return multiply_into_triangle(product.transposed(), opposite(triangle), threads);
+  if (product.shape().k == 0) return scale(NativeNode({}, 1), product.beta, c);
+  if (c.rows <= SmallSquare<T>::most) return multiply_as_square(product, c, threads);
+  multiply_structured<T>({product.alpha, {{product.a}}, {{product.b.transposed()}}, product.beta, c},
+                         threads);
+}
+
+#define WEFT_INSTANTIATE(T)                                                       \
+  template void multiply_by_symmetric(const Operation<T>&, std::optional<Index>); \
+  template void multiply_into_triangle(const Product<T>&, Triangle, std::optional<Index>);
+WEFT_FOR_EACH_ELEMENT(WEFT_INSTANTIATE)
+
+}  // namespace weft
