@@ -23,7 +23,8 @@ void time_square(benchmark::State& state, Multiply multiply) {
   std::vector<T> b(a.size());
   std::vector<T> c(a.size());
   for (auto* matrix : {&a, &b}) {
-    for (T& entry : *matrix) entry = std::uniform_real_distribution<T>(-1, 1)(random);
+    for (T& entry : *matrix)
+      entry = T(weft::Accumulator<T>(std::uniform_real_distribution<float>(-3, 3)(random)) / 3);
   }
   while (state.KeepRunning()) multiply(n, a.data(), b.data(), c.data(), static_cast<int>(state.range(1)));
   report_rate(state, 2.0 * static_cast<double>(n * n * n));
@@ -49,6 +50,19 @@ void blis_gemm(benchmark::State& state) {
   });
 }
 
+void plain_f128_loop(benchmark::State& state) {
+  using weft::f128;
+  time_square<f128>(state, [](std::int64_t n, f128* a, f128* b, f128* c, int /*threads*/) {
+    for (std::int64_t j = 0; j < n; ++j) {
+      std::fill_n(c + j * n, n, 0);
+      for (std::int64_t p = 0; p < n; ++p) {
+        for (std::int64_t i = 0; i < n; ++i) c[i + j * n] += a[i + p * n] * b[p + j * n];
+      }
+    }
+    benchmark::ClobberMemory();
+  });
+}
+
 template <class T>
 void fma_peak(benchmark::State& state) {
   double flops = 0;
@@ -70,6 +84,11 @@ void on_squares(benchmark::internal::Benchmark* bench) {
   bench->UseRealTime()->Unit(benchmark::kMillisecond);
 }
 
+void on_small_squares(benchmark::internal::Benchmark* bench) {
+  bench->ArgsProduct({{8, 30, 100, 300}, {1}})->ArgNames({"n", "threads"});
+  bench->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
 void on_threads(benchmark::internal::Benchmark* bench) {
   bench->ArgsProduct({thread_counts()})->ArgName("threads")->UseRealTime()->Unit(benchmark::kMillisecond);
 }
@@ -80,6 +99,10 @@ BENCHMARK(blis_gemm<float, bli_sgemm>)->Apply(on_squares);
 BENCHMARK(fma_peak<double>)->Apply(on_threads);
 BENCHMARK(weft_gemm<double>)->Apply(on_squares);
 BENCHMARK(blis_gemm<double, bli_dgemm>)->Apply(on_squares);
+BENCHMARK(weft_gemm<weft::f16>)->Apply(on_squares);
+BENCHMARK(weft_gemm<weft::bf16>)->Apply(on_squares);
+BENCHMARK(weft_gemm<weft::f128>)->Apply(on_small_squares);
+BENCHMARK(plain_f128_loop)->Apply(on_small_squares);
 
 }  // namespace
 

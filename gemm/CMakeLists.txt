@@ -1,8 +1,8 @@
 add_library(weft_gemm STATIC
   cpu_quota.cpp gemm.cpp host.cpp native_nest.cpp native_node.cpp native_plan.cpp native_prefetch.cpp native_product.cpp
   pages.cpp prepacked.cpp profiled.cpp small_product.cpp threads.cpp
-  batch/batch.cpp batch/factorise.cpp batch/interleaved.cpp batch/products.cpp batch/schedule.cpp batch/solvers.cpp
-  batch/verdicts.cpp
+  batch/batch.cpp batch/factorise.cpp batch/interleaved.cpp batch/products.cpp batch/schedule.cpp batch/small_products.cpp
+  batch/solvers.cpp batch/verdicts.cpp
   kernels/quad_kernel.cpp
   level3/operation.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model

@@ -36,6 +36,20 @@ struct TileArgs {
 template <class T>
 using TileFunction = void (*)(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows, Index cols);
 
+/// Where the operands of several equal problems start.
+template <class T>
+struct Series {
+  const T* const* a;
+  const T* const* b;
+  T* const* c;
+  Index count;
+};
+
+/// The same tile of each problem. `a`, `b` and `c` are where it lies in the first.
+template <class T>
+using SeriesFunction = void (*)(const TileArgs<T>& args, const Series<T>& series, const T* a, const T* b,
+                                T* c, Index rows);
+
 /// Copies entry (i, p) of a rows × depth matrix to `to[i / width * panel_stride + i % width + p * step]`.
 struct PackArgs {
   Index rows;
@@ -64,6 +78,7 @@ struct TileRow {
   Index max_cols = 0;
   std::array<TileFunction<T>, max_tile_cols + 1> by_cols{};
   TransposeFunction<T> transpose = nullptr;  ///< for this many rows; that of one full vector, for more too
+  std::array<SeriesFunction<T>, max_tile_cols + 1> series_by_cols{};
 };
 
 /// The tiles of one form.

@@ -12,9 +12,10 @@ namespace weft {
 ///   gemm, gemmt   c ← alpha·a·b + beta·c; for gemmt, on one triangle of c
 ///   symm, hemm    the same, or with b·a, where a is stored as one triangle
 ///   syrk, herk    c ← alpha·a·aᵀ + beta·c, on one triangle; herk has aᴴ
-///   syr2k, her2k  c ← alpha·(a·bᵀ + b·aᵀ) + beta·c, on one triangle; her2k has ᴴ, and conjugates the second
-///   alpha trmm, trsm    c ← alpha·a·c or alpha·a⁻¹·c, or with a on the right, where a is triangular potrf,
-///   getrf  c ← its factors potrs, getrs  c ← A⁻¹·c, where a has A's factors
+///   syr2k, her2k  c ← alpha·(a·bᵀ + b·aᵀ) + beta·c, on one triangle; her2k has ᴴ, and conjugates one alpha
+///   trmm, trsm    c ← alpha·a·c or alpha·a⁻¹·c, or with a on the right, where a is triangular
+///   potrf, getrf  c ← its factors
+///   potrs, getrs  c ← A⁻¹·c, where a has A's factors
 template <class T>
 struct Operation : Product<T> {
   Routine routine = Routine::gemm;

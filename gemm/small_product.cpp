@@ -23,7 +23,8 @@ Index small_even_step(Index extent, Index limit) {
   return steps[limit][extent];
 }
 
-/// Even tiles, so that no edge tile is too small to fill the pipelines.
+}  // namespace
+
 template <class T>
 TileShape small_tile(const Kernel<T>& kernel, Index m, Index n) {
   const Index tallest = kernel.broadcast.best.mr;
@@ -32,8 +33,6 @@ TileShape small_tile(const Kernel<T>& kernel, Index m, Index n) {
       m <= tallest ? m : small_even_step((m + kernel.lanes - 1) >> shift, tallest >> shift) << shift;
   return {mr, small_even_step(n, kernel.broadcast.max_cols(mr))};
 }
-
-}  // namespace
 
 template <class T>
 NativePlan small_plan(const Kernel<T>& kernel, const ProductLayout& layout) {
@@ -79,6 +78,7 @@ template void multiply_small(const Kernel<float>&, const Product<f16>&);
 template void multiply_small(const Kernel<float>&, const Product<bf16>&);
 
 #define WEFT_INSTANTIATE(T)                                                                           \
+  template TileShape small_tile(const Kernel<T>&, Index, Index);                                      \
   template NativePlan small_plan(const Kernel<T>&, const ProductLayout&);                             \
   template void multiply_in_tiles(const Kernel<T>&, const RegisterKernel<T>&, const T*, const T*, T*, \
                                   SmallSize);

@@ -44,58 +44,51 @@ template <class T>
 void multiply_in_tiles(const Kernel<T>& kernel, const RegisterKernel<T>& micro_kernel, const T* a, const T* b,
                        T* c, SmallSize size);
 
-/// Made once, for any operands that lie as the product's do.
+/// Even tiles, so that no edge tile is too small to fill the pipelines.
 template <class T>
-class SmallProduct {
- public:
+TileShape small_tile(const Kernel<T>& kernel, Index m, Index n);
+
+/// For any operands that lie as the product's do. An A whose rows are not adjacent is transposed first.
+template <class T>
+struct SmallProduct {
+  static constexpr Index room_bytes = small_side<T> * small_side<T> * sizeof(T);
+
   SmallProduct(const Kernel<T>& kernel, const Product<T>& product)
-      : kernel_(kernel),
-        micro_kernel_(kernel.broadcast, product.alpha, in_place(product.a), in_place(product.b.transposed()),
-                      product.beta, product.c.col_stride),
+      : micro_kernel(kernel.broadcast, product.alpha, in_place(product.a), in_place(product.b.transposed()),
+                     product.beta, product.c.col_stride),
         rows_(product.c.rows),
-        cols_(product.c.cols),
         a_row_stride_(product.a.row_stride) {
     if (a_row_stride_ == 1) return;
-    micro_kernel_.args.a_step = (rows_ + kernel.lanes - 1) & -kernel.lanes;
-    micro_kernel_.args.a_stride = 1;
+    micro_kernel.args.a_step = (rows_ + kernel.lanes - 1) & -kernel.lanes;
+    micro_kernel.args.a_stride = 1;
+    transpose_ = kernel.broadcast.by_rows[std::min(rows_, kernel.lanes)]->transpose;
   }
 
-  /// Calls `each(multiply)`, where `multiply(a, b, c)` has no choice left to make.
-  template <class Each>
-  void with(Each&& each) const {
-    const TileArgs<T>& args = micro_kernel_.args;
-    alignas(buffer_alignment) std::array<std::byte, small_side<T> * small_side<T> * sizeof(T)> storage;
-    T* const packed = reinterpret_cast<T*>(storage.data());
-    const TransposeFunction<T> transpose =
-        a_row_stride_ == 1 ? nullptr : kernel_.broadcast.by_rows[std::min(rows_, kernel_.lanes)]->transpose;
-    const auto a_panel = [&](const T* a) -> const T* {
-      if (a_row_stride_ == 1) return a;
-      transpose(a, a_row_stride_, rows_, args.depth, packed, args.a_step);
-      return packed;
-    };
-    if (micro_kernel_.fits(rows_, cols_)) {
-      const TileFunction<T> tile = kernel_.broadcast.function(rows_, cols_);
-      return each([&](const T* a, const T* b, T* c) { tile(args, a_panel(a), b, c, rows_, cols_); });
-    }
-    each([&](const T* a, const T* b, T* c) {
-      multiply_in_tiles(kernel_, micro_kernel_, a_panel(a), b, c,
-                        {static_cast<std::int32_t>(rows_), static_cast<std::int32_t>(cols_)});
-    });
+  /// A as the tiles read it, which takes up `a_step × depth` elements of `room` if it is transposed.
+  const T* a_panel(const T* a, std::byte* room) const {
+    if (a_row_stride_ == 1) return a;
+    T* const packed = reinterpret_cast<T*>(room);
+    transpose_(a, a_row_stride_, rows_, micro_kernel.args.depth, packed, micro_kernel.args.a_step);
+    return packed;
   }
+
+  RegisterKernel<T> micro_kernel;
 
  private:
-  const Kernel<T>& kernel_;
-  RegisterKernel<T> micro_kernel_;
   Index rows_;
-  Index cols_;
   Index a_row_stride_;
+  TransposeFunction<T> transpose_ = nullptr;
 };
 
 template <class T>
 void multiply_small(const Kernel<T>& kernel, const Product<T>& product) {
-  SmallProduct<T>(kernel, product).with([&](auto multiply) {
-    multiply(product.a.origin.get(), product.b.origin.get(), product.c.origin.get());
-  });
+  const SmallProduct<T> small(kernel, product);
+  alignas(buffer_alignment) std::array<std::byte, SmallProduct<T>::room_bytes> room;
+  const T* const a = small.a_panel(product.a.origin.get(), room.data());
+  const View<T>& c = product.c;
+  if (small.micro_kernel.fits(c.rows, c.cols)) return small.micro_kernel(a, product.b.origin.get(), c);
+  multiply_in_tiles(kernel, small.micro_kernel, a, product.b.origin.get(), c.origin.get(),
+                    {static_cast<std::int32_t>(c.rows), static_cast<std::int32_t>(c.cols)});
 }
 
 /// On copies in single precision.

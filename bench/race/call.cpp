@@ -14,6 +14,9 @@ namespace {
 constexpr int column_major = 102;
 constexpr std::size_t one_letter = 1;  // Fortran passes each string's length last
 
+/// A library's batch may be slower than a loop over its plain routine.
+bool must_loop() { return std::getenv("RACE_LOOP") != nullptr; }
+
 int op_of(char letter) { return letter == 'N' ? 111 : letter == 'T' ? 112 : 113; }
 
 std::pair<int, int> stored(int rows, int cols, char trans) {
@@ -133,6 +136,20 @@ class TypedCall final : public Call {
 
   int groups() const { return trial_.kind == Kind::groups ? trial_.count : 1; }
 
+  void bind_loop() {
+    using Gemm = void (*)(const char*, const char*, const int*, const int*, const int*, const T*, const T*,
+                          const int*, const T*, const int*, const T*, T*, const int*);
+    repeat_ = [this, gemm = reinterpret_cast<Gemm>(find("{}{}_")), m = each(&Trial::m), n = each(&Trial::n),
+               k = each(&Trial::k), step = groups() > 1 ? 1 : 0](Index calls) {
+      for (Index call = 0; call < calls; ++call) {
+        for (int p = 0, g = 0; p < trial_.count; ++p, g += step) {
+          gemm(&trial_.trans_a, &trial_.trans_b, m + g, n + g, k + g, &alpha_, a_.starts[p], &a_.leading[g],
+               b_.starts[p], &b_.leading[g], &beta_, c_.starts[p], &c_.leading[g]);
+        }
+      }
+    };
+  }
+
   void bind_batch() {
     const Trial& t = trial_;
     if (interleaved_) {
@@ -146,6 +163,7 @@ class TypedCall final : public Call {
       return bind(find("weft_{}{}_interleaved"), op_of(t.trans_a), op_of(t.trans_b), t.m, t.n, t.k,
                   scalar(alpha_), a_.starts[0], b_.starts[0], scalar(beta_), c_.starts[0], t.count);
     }
+    if (must_loop()) return bind_loop();
     scalars_ = {std::vector(groups(), alpha_), std::vector(groups(), beta_)};
     bind(find("cblas_{}{}_batch"), column_major, each([](const Trial& one) { return op_of(one.trans_a); }),
          each([](const Trial& one) { return op_of(one.trans_b); }), each(&Trial::m), each(&Trial::n),
@@ -169,7 +187,7 @@ class TypedCall final : public Call {
                        each([](const Trial& one) { return one.uplo == 'U' ? 121 : 122; }), &t.n,
                        c_.starts.data(), &t.n, nullptr);
     }
-    if (void* const strided = std::getenv("RACE_LOOP") == nullptr ? find("{}{}_batch_strided_") : nullptr) {
+    if (void* const strided = must_loop() ? nullptr : find("{}{}_batch_strided_")) {
       return lu ? bind(strided, &t.n, &t.n, c_.starts[0], &t.n, size, pivots, &t.n, &t.count, info)
                 : bind(strided, &t.uplo, &t.n, c_.starts[0], &t.n, size, &t.count, info, one_letter);
     }

@@ -1,5 +1,6 @@
 // A group of GEMMs, planned once.
 #include "gemm/batch/batch.hpp"
+#include "gemm/batch/small_products.hpp"
 #include "gemm/gemm.hpp"
 #include "gemm/native_plan.hpp"
 #include "gemm/native_product.hpp"
@@ -8,15 +9,6 @@
 
 namespace weft {
 namespace {
-
-template <class T>
-void multiply_small_ones(const Kernel<T>& kernel, const Product<T>& product, const Places<const T> a,
-                         const Places<const T> b, const Places<T> c, Range problems) {
-  SmallProduct<T>(kernel, product).with([&](auto multiply) {
-    for (Index problem = problems.begin; problem < problems.end(); ++problem)
-      multiply(a[problem], b[problem], c[problem]);
-  });
-}
 
 /// Throws std::bad_alloc before it changes anything.
 template <class T>
@@ -55,13 +47,15 @@ template <class T>
   const bool plain = is_small(product);
   if (!(plain || is_small(product.transposed())) || kernel.only_own_panels || is_steered(request))
     return multiply_larger_ones(batch, portion, kernel, request);
-  if constexpr (is_half<T>) {
-    for (Index problem = portion.problems.begin; problem < portion.problems.end(); ++problem)
-      multiply_if_small<T>(kernel, batch[problem]);
-  } else {
-    multiply_small_ones(kernel, plain ? product : product.transposed(), plain ? batch.a : batch.b,
-                        plain ? batch.b : batch.a, batch.c, portion.problems);
+  if constexpr (is_blas_type<T>) {
+    if (portion.problems.size > 1) {
+      return multiply_small_ones<T>(
+          kernel, plain ? batch : Batch<T>{{product.transposed()}, batch.count, batch.b, batch.a, batch.c},
+          portion.problems);
+    }
   }
+  for (Index problem = portion.problems.begin; problem < portion.problems.end(); ++problem)
+    multiply_if_small<T>(kernel, batch[problem]);
 }
 
 #define WEFT_INSTANTIATE(T)                                                                   \

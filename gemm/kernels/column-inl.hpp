@@ -27,12 +27,12 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class D>
 inline constexpr Index lanes_of = hn::MaxLanes(D{});
 
-/// Hides where a pointer came from. The compiler would otherwise give every column of a wide tile an
-/// address register of its own, and run out.
-template <class R>
-HWY_INLINE R* opaque(R* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+/// Hides where a pointer or an offset came from. The compiler would otherwise give every column of a wide
+/// tile an address register of its own, and run out.
+template <class Word>
+HWY_INLINE Word opaque(Word word) {
+  asm("" : "+r"(word));
+  return word;
 }
 
 /// Prefetches use plain numbers for addresses, because they may harmlessly run past the end of a matrix.

@@ -22,9 +22,9 @@ namespace {  // each element type has a translation unit of its own
 using T = WEFT_ELEMENT;
 using Full = hn::ScalableTag<Real<T>>;
 
-constexpr int registers = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 32 : 16;
-constexpr int max_vectors = registers == 32 ? 4 : 3;
-constexpr Index lanes = lanes_of<Full> / parts_of<T>;
+inline constexpr int registers = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 32 : 16;
+inline constexpr int max_vectors = registers == 32 ? 4 : 3;
+inline constexpr Index lanes = lanes_of<Full> / parts_of<T>;
 
 /// Three quarters of the registers accumulate; the rest hold the operands of one step.
 constexpr int max_cols(TileForm form, int vectors) {
@@ -35,8 +35,10 @@ constexpr int max_cols(TileForm form, int vectors) {
 template <class D, TileForm Form, int Vectors, int... Cols>
 constexpr TileRow<T> make_row(std::integer_sequence<int, Cols...> /*from zero*/) {
   TileRow<T> row{sizeof...(Cols), {nullptr, &Tile<T, D, Form, Vectors, Cols + 1>::run...}};
-  if constexpr (Form == TileForm::broadcast)
+  if constexpr (Form == TileForm::broadcast) {
     row.transpose = &Packer<T, T, hn::Repartition<Bits<T>, D>>::transpose_cached;
+    row.series_by_cols = {nullptr, &Tile<T, D, Form, Vectors, Cols + 1>::run_series...};
+  }
   return row;
 }
 

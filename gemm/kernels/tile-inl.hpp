@@ -56,10 +56,25 @@ class Tile {
     for (Index row = 0; row < rows; row += height) multiply(args, a + row, b, c + row, height);
   }
 
+  /// A tiny tile takes as long to set up as to run, so that is done once.
+  [[gnu::flatten]] static void run_series(const TileArgs<T>& shared, const Series<T>& series, const T* a,
+                                          const T* b, T* c, Index rows) {
+    TileArgs<T> args = shared;
+    if constexpr (is_tiny) args.prefetch = nullptr;
+    const Column<D, Vectors> column(rows * parts);
+    const auto [all_a, all_b, all_c, count] = series;
+    const Index into_a = a - all_a[0], into_b = b - all_b[0], into_c = c - all_c[0];
+    for (Index p = 0; p < count; ++p) {
+      Tile(args, reinterpret_cast<const R*>(all_a[p] + into_a), reinterpret_cast<const R*>(all_b[p] + into_b))
+          .broadcast(args, column, reinterpret_cast<R*>(all_c[p] + into_c));
+    }
+  }
+
  private:
   using R = Real<T>;
   using V = hn::Vec<D>;
   static constexpr int parts = parts_of<T>;
+  static constexpr bool is_tiny = Vectors * Cols * parts <= 6;
   static constexpr int group_cols = 4;  // columns of B that share a base pointer
   static constexpr int groups = (Cols + group_cols - 1) / group_cols;
 
@@ -74,7 +89,10 @@ class Tile {
     }
   }
 
-  HWY_INLINE Tile(const TileArgs<T>& args, const R* a, const R* b) : a_(a), b_stride_(args.b_stride * parts) {
+  HWY_INLINE Tile(const TileArgs<T>& args, const R* a, const R* b)
+      : a_(a),
+        b_stride_(args.b_stride * parts),
+        three_b_strides_(Cols < group_cols ? 0 : opaque(3 * b_stride_ * bytes_of<R>)) {
     WEFT_UNROLLED for (int g = 0; g < groups; ++g) b_[g] = b + b_stride_ * g * group_cols;
   }
 
@@ -84,13 +102,20 @@ class Tile {
     prefetch_bytes<Count * lanes_of<D> * bytes_of<R>>(from, elements_ahead * bytes_of<T>);
   }
 
+  /// Each is one addressing mode.
+  HWY_INLINE const R* b_column(int j) const {
+    const char* const group = reinterpret_cast<const char*>(b_[j / group_cols]);
+    if (j % group_cols == 3) return reinterpret_cast<const R*>(group + three_b_strides_);
+    return b_[j / group_cols] + j % group_cols * b_stride_;
+  }
+
   template <class LoadA, class LoadB>
   HWY_INLINE void step(LoadA load_a, LoadB load_b, Index a_step, Index b_step) {
     V from_a[Vectors];
     WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) from_a[v] = in_register(load_a(a_, v));
     WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
       WEFT_UNROLLED for (int part = 0; part < parts; ++part) {
-        const V from_b = load_b(b_[j / group_cols] + j % group_cols * b_stride_, part);
+        const V from_b = load_b(b_column(j), part);
         WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) {
           sums_.at[part][j][v] = hn::MulAdd(from_a[v], from_b, sums_.at[part][j][v]);
         }
@@ -135,7 +160,12 @@ class Tile {
       }
     }
     if (HWY_LIKELY(ahead == nullptr || (ahead->a | ahead->b) == 0)) {
-      repeat(args.depth, one_k);
+      if constexpr (!is_tiny) {
+        repeat(args.depth, one_k);
+      } else {  // the loop itself would take as long as a step
+        if (args.depth % 2 != 0) one_k();
+        for (Index pairs = args.depth >> 1; pairs != 0; --pairs) one_k(), one_k();
+      }
     } else {
       const Index b_pace = ahead->b_pace * bytes_of<T>;
       std::intptr_t next_b = address_of(b_[0]) + ahead->b * bytes_of<T>;
@@ -204,6 +234,7 @@ class Tile {
   const R* a_;
   const R* b_[groups];
   Index b_stride_;
+  Index three_b_strides_;  // in bytes
   Sums<T, D, Vectors, Cols> sums_;
 };
 
