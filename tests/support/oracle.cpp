@@ -2,6 +2,8 @@
 
 #include <blis.h>
 
+#include <vector>
+
 namespace weft::test {
 namespace {
 
@@ -17,21 +19,38 @@ obj_t attach(const View<const T>& view) {
   return object;
 }
 
+/// BLIS's AVX2 kernels read past the end of a matrix, and the tests' operands end at an unreadable page.
+template <class T>
+struct Padded {
+  explicit Padded(const View<const T>& matrix)
+      : storage(static_cast<std::size_t>((matrix.rows + 16) * (matrix.cols + 16))),
+        view{{storage.data()}, matrix.rows, matrix.cols, 1, matrix.rows + 2, matrix.conjugated} {
+    copy(matrix, view);
+  }
+
+  std::vector<T> storage;
+  View<T> view;
+};
+
 }  // namespace
 
 template <class T>
 void blis_multiply(const Product<T>& product) {
   bli_init();
-  bli_error_checking_level_set(BLIS_NO_ERROR_CHECKING);  // it refuses some strides that do not overlap
+  const Range depth{0, product.shape().k};
+  const Padded<T> a_copy(product.a.block({0, product.c.rows}, depth));
+  const Padded<T> b_copy(product.b.block(depth, {0, product.c.cols}));
+  const Padded<T> c_copy(product.c);
   obj_t alpha = attach<T>({{&product.alpha}, 1, 1, 1, 1});
   obj_t beta = attach<T>({{&product.beta}, 1, 1, 1, 1});
-  obj_t a = attach<T>(product.a);
-  obj_t b = attach<T>(product.b);
-  obj_t c = attach<T>(product.c);
+  obj_t a = attach<T>(a_copy.view);
+  obj_t b = attach<T>(b_copy.view);
+  obj_t c = attach<T>(c_copy.view);
   rntm_t one_thread;
   bli_rntm_init(&one_thread);
   bli_rntm_set_num_threads(1, &one_thread);
   bli_gemm_ex(&alpha, &a, &b, &beta, &c, nullptr, &one_thread);
+  copy(c_copy.view, product.c);
 }
 
 #define WEFT_INSTANTIATE(T) template void blis_multiply(const Product<T>&);
