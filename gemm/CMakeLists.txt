@@ -4,7 +4,7 @@ add_library(weft_gemm STATIC
   batch/batch.cpp batch/factorise.cpp batch/interleaved.cpp batch/products.cpp batch/schedule.cpp batch/small_products.cpp
   batch/solvers.cpp batch/verdicts.cpp
   kernels/quad_kernel.cpp
-  level3/operation.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp)
+  level3/operation.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp level3/two_terms.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::highway PkgConfig::hwloc)
 

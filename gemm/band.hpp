@@ -49,12 +49,7 @@ void for_each_entry(const Band<T>& band, Visit&& visit) {
 /// Copies the entries that lie within `band`, as they are stored, between two views of its shape.
 template <class T, class U>
 void copy_within(const Band<U>& band, const View<const std::type_identity_t<T>>& from, const View<T>& to) {
-  if (from.row_stride != 1 || to.row_stride != 1)
-    return for_each_entry(band, [&](Index row, Index col) { to(row, col) = from(row, col); });
-  for (Index col = 0; col < band.cols; ++col) {
-    const Range rows = band.rows_in({col, 1});
-    std::copy_n(from.at(rows.begin, col).get(), rows.size, to.at(rows.begin, col).get());
-  }
+  for_each_entry(band, [&](Index row, Index col) { to(row, col) = from(row, col); });
 }
 
 }  // namespace weft

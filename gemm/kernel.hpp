@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 
+#include "gemm/band.hpp"
 #include "gemm/dispatch.hpp"
 #include "model/blocking.hpp"
 #include "model/dtype.hpp"
@@ -102,6 +103,9 @@ struct Kernel {
   /// It has only broadcast tiles, for packed panels of exactly the best widths.
   bool only_own_panels = false;
   Index slowness = 1;  ///< a vector's multiply-add takes as long as so many FMA instructions
+
+  /// c ← fma(alpha, sums, beta·c) within a band, with the bits of a tile. Both have adjacent rows.
+  void (*merge)(const T& alpha, const View<const T>& sums, const T& beta, const Band<T>& c) = nullptr;
 
   const Tiles<T>& tiles(TileForm form) const { return form == TileForm::dot ? dot : broadcast; }
 };

@@ -42,7 +42,7 @@ class MicroKernel {
                    mirrored ? c.row_stride : c.col_stride, plan.prefetch.on ? &plan.prefetch : nullptr),
         c_row_stride_(mirrored ? c.col_stride : c.row_stride),
         least_rows_(plan.prefetch.on && plan.form == TileForm::broadcast ? kernel.lanes : 0),
-        lanes_(kernel.lanes),
+        kernel_(kernel),
         mirrored_(mirrored) {}
 
   bool reads_c() const { return registers_.reads_c(); }
@@ -86,8 +86,8 @@ class MicroKernel {
   /// Leaves out the whole vectors that lie outside the band.
   [[gnu::noinline]] void on_diagonal(const T* a, const T* b, const Band<T>& c) const {
     const Range inside = c.rows_in({0, c.cols});
-    const Index first = inside.begin & -lanes_;
-    const Index end = std::min((inside.end() + lanes_ - 1) & -lanes_, c.rows);
+    const Index first = inside.begin & -kernel_.lanes;
+    const Index end = std::min((inside.end() + kernel_.lanes - 1) & -kernel_.lanes, c.rows);
     piece_by_piece(a + first * registers_.args.a_stride, b, c.block({first, end - first}, {0, c.cols}));
   }
 
@@ -105,9 +105,16 @@ class MicroKernel {
   void one_piece(const T* a, const T* b, const Band<T>& c) const {
     if (c.row_stride == 1 && c.is_whole()) return registers_(a, b, c);
     alignas(64) std::array<std::byte, max_tile_bytes> storage;
-    const auto staged = View<T>::column_major({reinterpret_cast<T*>(storage.data())}, c.rows, c.cols);
+    auto staged = View<T>::column_major({reinterpret_cast<T*>(storage.data())}, c.rows, c.cols);
+    if (c.row_stride == 1) staged.col_stride = (c.rows + kernel_.lanes - 1) & -kernel_.lanes;
     RegisterKernel<T> into_staged = registers_;
     into_staged.args.c_stride = staged.col_stride;
+    if (c.row_stride == 1) {
+      into_staged.args.alpha = 1;
+      into_staged.args.beta = 0;
+      into_staged(a, b, staged);
+      return kernel_.merge(registers_.args.alpha, staged, registers_.args.beta, c);
+    }
     if (reads_c()) {
       std::fill_n(staged.origin.get(), c.rows * c.cols, T{});
       copy_within(c, c, staged);
@@ -122,7 +129,7 @@ class MicroKernel {
   RegisterKernel<T> registers_;
   Index c_row_stride_;
   Index least_rows_;  // of the tile to call, since only those of full vectors prefetch
-  Index lanes_;
+  const Kernel<T>& kernel_;
   bool mirrored_;
 };
 

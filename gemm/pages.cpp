@@ -28,7 +28,7 @@ pthread_key_t scratch_key() {
 }  // namespace
 
 Pages::Pages(Index bytes) {
-  const bool huge = bytes >= huge_page_bytes / 8;
+  const bool huge = bytes >= least_huge_bytes;
   const Index unit = huge ? huge_page_bytes : page_bytes;
   const auto allocated = static_cast<std::size_t>(round_up(bytes + slack_bytes, unit));
   memory_.reset(static_cast<std::byte*>(std::aligned_alloc(static_cast<std::size_t>(unit), allocated)));

@@ -14,6 +14,8 @@ namespace weft {
 /// a physically indexed cache.
 class Pages {
  public:
+  static constexpr Index least_huge_bytes = Index{256} << 10;
+
   Pages() = default;
 
   /// Throws std::bad_alloc.

@@ -6,6 +6,7 @@
 #define HWY_TARGET_INCLUDE "gemm/kernels/kernels.cpp"
 #include <hwy/foreach_target.h>
 
+#include "gemm/kernels/merge-inl.hpp"
 #include "gemm/kernels/tables-inl.hpp"
 
 namespace weft::HWY_NAMESPACE {
@@ -45,7 +46,8 @@ constexpr Tiles<T> broadcast_tiles() {
   return tiles;
 }
 
-constexpr Kernel<T> kernel{name, lanes, broadcast_tiles(), tiles_of<TileForm::dot>, &pack<T>};
+constexpr Kernel<T> kernel{name,  lanes, broadcast_tiles(), tiles_of<TileForm::dot>, &pack<T>,
+                           false, 1,     &merge<T>};
 
 }  // namespace
 }  // namespace weft::HWY_NAMESPACE

@@ -44,7 +44,7 @@ struct Folded {
     if constexpr (is_complex<T>) {
       if (hermitian) conjugate(to.block(rows, rest));
     }
-    copy_within(stored.block(rows, rest), stored.block(rows, rest), to.block(rows, rest));
+    copy_within(kernel, stored.block(rows, rest), to.block(rows, rest));
     if constexpr (is_complex<T>) {
       if (hermitian)
         for_each_entry(Band<T>{to, diagonal(), diagonal()}, [&](Index i, Index j) { to(i, j).imag(0); });
@@ -52,6 +52,12 @@ struct Folded {
   }
 
  private:
+  static void copy_within(const Kernel<T>& kernel, Band<const T> from, const View<T>& to) {
+    if (from.row_stride != 1) return weft::copy_within(from, from, to);
+    from.conjugated = false;
+    kernel.merge(1, from, 0, {to, from.least, from.most});
+  }
+
   static void conjugate(const View<T>& matrix) {
     for (Index col = 0; col < matrix.cols; ++col) {
       Real<T>* const parts = reinterpret_cast<Real<T>*>(matrix.at(0, col).get());

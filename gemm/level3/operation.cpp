@@ -19,17 +19,15 @@ template <class T>
 void update_by_rank(const Operation<T>& update, std::optional<Index> threads) {
   const bool hermitian = update.routine == Routine::herk || update.routine == Routine::her2k;
   const bool twice = update.routine == Routine::syr2k || update.routine == Routine::her2k;
-  const auto turned = [&](const View<const T>& view) {
-    return hermitian ? view.adjoint() : view.transposed();
-  };
-  const View<const T>& a = update.a;
-  const View<const T>& b = twice ? update.b : a;
   if (update.shape().k == 0 && update.beta == T{1}) return;
   if (hermitian) clear_imaginary_diagonal(update.c);
-  multiply_into_triangle<T>({update.alpha, a, turned(b), update.beta, update.c}, update.triangle, threads);
   if (twice) {
-    multiply_into_triangle<T>({conjugated_if(hermitian, update.alpha), b, turned(a), 1, update.c},
-                              update.triangle, threads);
+    update_by_two_terms(update, threads);
+  } else {
+    const View<const T>& a = update.a;
+    multiply_into_triangle<T>(
+        {update.alpha, a, hermitian ? a.adjoint() : a.transposed(), update.beta, update.c}, update.triangle,
+        threads);
   }
   if (hermitian) clear_imaginary_diagonal(update.c);
 }

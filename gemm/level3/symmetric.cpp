@@ -39,16 +39,19 @@ template <class T>
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_as_square(Product<T> product, const Band<T>& c,
+[[gnu::noinline]] void multiply_as_square(const Product<T>& product, const Band<T>& c,
                                           std::optional<Index> threads) {
   SmallSquare<T> room;
-  product.c = room.view(c.rows);
-  if (product.beta != T{0}) {
-    std::fill_n(product.c.origin.get(), c.cols * product.c.col_stride, T{});
-    copy_within(c, c, product.c);
-  }
-  multiply_on_host(product, threads);
-  copy_within(c, product.c, c);
+  const View<T> square = room.view(c.rows);
+  multiply_on_host<T>({1, product.a, product.b, 0, square}, threads);
+  host_kernel<T>().merge(product.alpha, square, product.beta, c);
+}
+
+/// Whether the whole square costs less than going round its other half.
+template <class T>
+bool is_nearly_square(const Band<T>& c, Index depth) {
+  return c.row_stride == 1 && c.rows <= SmallSquare<T>::most &&
+         (c.rows <= 2 * host_kernel<T>().lanes || depth <= SmallSquare<T>::most);
 }
 
 }  // namespace
@@ -72,7 +75,7 @@ void multiply_into_triangle(const Product<T>& product, Triangle triangle, std::o
   if (c.row_stride != 1 && c.col_stride == 1)
     return multiply_into_triangle(product.transposed(), opposite(triangle), threads);
   if (product.shape().k == 0) return scale(NativeNode({}, 1), product.beta, c);
-  if (c.rows <= SmallSquare<T>::most) return multiply_as_square(product, c, threads);
+  if (is_nearly_square(c, product.a.cols)) return multiply_as_square(product, c, threads);
   multiply_structured<T>({product.alpha, {{product.a}}, {{product.b.transposed()}}, product.beta, c},
                          threads);
 }

@@ -14,4 +14,8 @@ void multiply_by_symmetric(const Operation<T>& operation, std::optional<Index> t
 template <class T>
 void multiply_into_triangle(const Product<T>& product, Triangle triangle, std::optional<Index> threads);
 
+/// syr2k and her2k.
+template <class T>
+void update_by_two_terms(const Operation<T>& operation, std::optional<Index> threads);
+
 }  // namespace weft
