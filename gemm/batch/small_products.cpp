@@ -7,9 +7,9 @@
 namespace weft {
 namespace {
 
-constexpr Index series_bytes = 8192;  // stay in L1 from one tile to the next
+constexpr Index series_bytes = 16384;  // stay in L1 from one tile to the next
 constexpr Index longest_series = 64;
-constexpr Index cached_bytes = 8 << 20;  // prefetching from L3 costs more than it saves
+constexpr Index cached_bytes = 16 << 20;  // prefetching from L3 costs more than it saves
 
 /// The caller's own list, if there is one.
 template <class T>

@@ -13,6 +13,7 @@ struct Folded {
   Band<const T> stored;
   View<const T> mirror{};  ///< has the entries outside the band
   bool hermitian = false;
+  bool broadcast = false;  ///< the tiles read it entry by entry, so it may lie either way
 
   static Folded of(const View<const T>& square, Triangle triangle, bool hermitian) {
     const View<const T> mirror = hermitian ? square.adjoint() : square.transposed();
@@ -24,7 +25,13 @@ struct Folded {
   Index depth() const { return stored.cols; }
 
   Folded block(Range rows, Range depth) const {
-    return {stored.block(rows, depth), mirror.block(rows, depth), hermitian};
+    return {stored.block(rows, depth), mirror.block(rows, depth), hermitian, broadcast};
+  }
+
+  /// Of a block that meets the diagonal. Its stored half runs the same way as this one's.
+  Folded transposed() const {
+    const Index shift = 2 * diagonal();
+    return {{mirror.transposed(), stored.least - shift, stored.most - shift}, stored.transposed(), hermitian};
   }
 
   /// The row − col of the whole matrix's diagonal.
@@ -44,10 +51,12 @@ struct Folded {
     if constexpr (is_complex<T>) {
       if (hermitian) conjugate(to.block(rows, rest));
     }
-    copy_within(kernel, stored.block(rows, rest), to.block(rows, rest));
+    const Range crossed = stored.block(rows, rest).transposed().rows_in(rows);
+    const Range edge{rest.begin + crossed.begin, crossed.size};
+    copy_within(kernel, stored.block(rows, edge), to.block(rows, edge));
     if constexpr (is_complex<T>) {
-      if (hermitian)
-        for_each_entry(Band<T>{to, diagonal(), diagonal()}, [&](Index i, Index j) { to(i, j).imag(0); });
+      const Range real_ones = Band<T>{to, diagonal(), diagonal()}.rows_in({0, to.cols});
+      for (Index i = real_ones.begin; hermitian && i < real_ones.end(); ++i) to(i, i - diagonal()).imag(0);
     }
   }
 
@@ -58,7 +67,9 @@ struct Folded {
     kernel.merge(1, from, 0, {to, from.least, from.most});
   }
 
-  static void conjugate(const View<T>& matrix) {
+  static void conjugate(View<T> matrix) {
+    if (matrix.col_stride == matrix.rows)
+      matrix = View<T>::column_major(matrix.origin, matrix.rows * matrix.cols, 1);
     for (Index col = 0; col < matrix.cols; ++col) {
       Real<T>* const parts = reinterpret_cast<Real<T>*>(matrix.at(0, col).get());
 #pragma omp simd
@@ -82,6 +93,11 @@ Panels<T> stage(N& node, const NestPlan& plan, const Kernel<T>& kernel, const Fo
   }
   const Index width = panel_width(tile_side, rows.size);
   const Address<T> packed = node.template scratch<T>(round_up(rows.size, width) * depth.size);
+  if (operand.broadcast) {  // whole columns are much quicker to unfold than narrow panels
+    const Folded<T> turned = block.transposed();
+    turned.unfold(kernel, View<T>::column_major(packed, depth.size, rows.size));
+    return {packed, depth.size, depth.size, depth.size, 1, turned.stored.conjugated};
+  }
   for (Index first = 0; first < rows.size; first += width) {
     const Range panel = trip_at(first, width, rows.size);
     block.block(panel, {0, depth.size})

@@ -22,21 +22,25 @@ Index blocks_along_triangle(Index threads) {
 }
 
 template <class T>
-ProductLayout layout_of(const Structured<T>& product) {
+ProductLayout layout_of(const Term<T>& term, const View<T>& c) {
   const auto strides = [](const Folded<T>& operand) {
     return ProductLayout::Strides{operand.stored.row_stride, operand.stored.col_stride,
                                   operand.meets_diagonal()};
   };
-  const View<T>& c = product.c;
-  return {{c.rows, c.cols, product.a.depth()},
-          strides(product.a),
-          strides(product.b),
-          {c.row_stride, c.col_stride}};
+  return {{c.rows, c.cols, term.a.depth()}, strides(term.a), strides(term.b), {c.row_stride, c.col_stride}};
+}
+
+using Nests = std::array<NestPlan, 2>;  // of the terms
+
+template <class T, class Choose>
+Nests nests_for(const Structured<T>& product, Choose choose) {
+  const NestPlan first = choose(layout_of(product.first, product.c));
+  return {first, product.second ? choose(layout_of(*product.second, product.c)) : first};
 }
 
 /// Each thread takes whole blocks of C. Those on a triangle's diagonal come last, to even out the ends.
 template <class T>
-void multiply_in_blocks(NativeNode node, const NestPlan& nest, const Shape& part,
+void multiply_in_blocks(NativeNode node, const Nests& nests, const Shape& part,
                         const Structured<T>& product) {
   const Index row_parts = ceil_div(product.c.rows, part.m);
   const Index col_parts = ceil_div(product.c.cols, part.n);
@@ -45,44 +49,55 @@ void multiply_in_blocks(NativeNode node, const NestPlan& nest, const Shape& part
     const Index row_part = (trip.begin / col_parts + col_part + 1) % row_parts;
     const Range rows = trip_at(row_part * part.m, part.m, product.c.rows);
     const Range cols = trip_at(col_part * part.n, part.n, product.c.cols);
-    const Range depth{0, product.a.depth()};
-    if (const Band<T> block = product.c.block(rows, cols); !block.is_empty()) {
-      multiply(core, nest, host_kernel<T>(), product.alpha, product.a.block(rows, depth),
-               product.b.block(cols, depth), product.beta, block);
-    }
+    const Band<T> block = product.c.block(rows, cols);
+    if (block.is_empty()) return;
+    const auto add = [&](const NestPlan& nest, const Term<T>& term, T beta) {
+      const Range depth{0, term.a.depth()};
+      Folded<T> b = term.b.block(cols, depth);
+      b.broadcast = true;
+      multiply(core, nest, host_kernel<T>(), term.alpha, term.a.block(rows, depth), b, beta, block);
+    };
+    add(nests[0], product.first, product.beta);
+    if (product.second) add(nests[1], *product.second, 1);
   });
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_on_stack(const Structured<T>& product, const ProductLayout& layout) {
+[[gnu::noinline]] void multiply_on_stack(const Structured<T>& product, const Shape& shape) {
   alignas(buffer_alignment) std::array<std::byte, frugal_bytes> storage;
-  multiply_in_blocks(NativeNode(storage, 1), frugal_plan(layout, host_traits<T>()).nest, layout.shape,
-                     product);
+  const auto frugal = [](const ProductLayout& layout) { return frugal_plan(layout, host_traits<T>()).nest; };
+  multiply_in_blocks(NativeNode(storage, 1), nests_for(product, frugal), shape, product);
 }
 
 }  // namespace
 
 template <class T>
 void multiply_structured(const Structured<T>& product, std::optional<Index> threads) {
-  if (product.c.row_stride != 1 && product.c.col_stride == 1)
-    return multiply_structured<T>({product.alpha, product.b, product.a, product.beta, product.c.transposed()},
-                                  threads);
+  const auto& [first, beta, c, second] = product;
+  if (c.row_stride != 1 && c.col_stride == 1) {
+    return multiply_structured<T>(
+        {first.transposed(), beta, c.transposed(), second ? std::optional(second->transposed()) : second},
+        threads);
+  }
   const KernelTraits& kernel = host_traits<T>();
-  const ProductLayout layout = layout_of(product);
-  const bool whole = product.c.is_whole();
+  const Shape shape{c.rows, c.cols, first.a.depth()};
+  const bool whole = c.is_whole();
   try {
-    const ThreadLease lease(estimated_cycles(layout.shape, kernel) / (whole ? 1 : 2), threads);
+    const ThreadLease lease(estimated_cycles(shape, kernel) / (whole || second ? 1 : 2), threads);
     const Index team = lease.threads();
     const Index side = blocks_along_triangle(team);
-    Shape part =
-        largest_part(whole && team > 1 ? blocks_for(layout.shape, team, kernel) : Shape{side, side, 1},
-                     layout.shape, bytes_of<T>);
+    Shape part = largest_part(whole && team > 1 ? blocks_for(shape, team, kernel) : Shape{side, side, 1},
+                              shape, bytes_of<T>);
     if (!whole) part.n = part.m;
-    const NestPlan nest = choose_nest(layout, part, TileForm::broadcast, {}, kernel, 1);
-    const auto scratch = thread_scratch(team * packing_bytes(nest, part, 1, bytes_of<T>));
-    multiply_in_blocks(NativeNode(scratch, team), nest, part, product);
+    Index bytes = 0;
+    const Nests nests = nests_for(product, [&](const ProductLayout& layout) {
+      const NestPlan nest = choose_nest(layout, part, TileForm::broadcast, {}, kernel, 1);
+      bytes = std::max(bytes, packing_bytes(nest, part, 1, bytes_of<T>));
+      return nest;
+    });
+    multiply_in_blocks(NativeNode(thread_scratch(team * bytes), team), nests, part, product);
   } catch (const std::bad_alloc&) {
-    multiply_on_stack(product, layout);  // nothing allocates once C has been touched
+    multiply_on_stack(product, shape);  // nothing allocates once C has been touched
   }
 }
 

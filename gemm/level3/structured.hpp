@@ -7,15 +7,23 @@
 
 namespace weft {
 
-/// c ← alpha·a·bᵀ + beta·c, on the band of c, which is all of it or a triangle. Neither alpha nor the depth
-/// is zero.
+/// alpha·a·bᵀ. Neither alpha nor the depth is zero.
 template <class T>
-struct Structured {
+struct Term {
   T alpha;
   Folded<T> a;
   Folded<T> b;
+
+  Term transposed() const { return {alpha, b, a}; }
+};
+
+/// c ← first + second + beta·c, on the band of c, which is all of it or a triangle.
+template <class T>
+struct Structured {
+  Term<T> first;
   T beta;
   Band<T> c;
+  std::optional<Term<T>> second{};  ///< as deep as the first
 };
 
 template <class T>

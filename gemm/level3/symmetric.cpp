@@ -50,8 +50,9 @@ template <class T>
 /// Whether the whole square costs less than going round its other half.
 template <class T>
 bool is_nearly_square(const Band<T>& c, Index depth) {
-  return c.row_stride == 1 && c.rows <= SmallSquare<T>::most &&
-         (c.rows <= 2 * host_kernel<T>().lanes || depth <= SmallSquare<T>::most);
+  const Kernel<T>& kernel = host_kernel<T>();
+  const Index most = depth <= SmallSquare<T>::most ? 3 * kernel.broadcast.best.mr : 2 * kernel.lanes;
+  return c.row_stride == 1 && c.rows <= std::min(most, SmallSquare<T>::most);
 }
 
 }  // namespace
@@ -64,9 +65,10 @@ void multiply_by_symmetric(const Operation<T>& operation, std::optional<Index> t
   if (a.depth() <= SmallSquare<T>::most) return multiply_unfolded(operation, a, threads);
   if (operation.side == Side::left)
     return multiply_structured<T>(
-        {operation.alpha, a, {{operation.b.transposed()}}, operation.beta, {operation.c}}, threads);
+        {{operation.alpha, a, {{operation.b.transposed()}}}, operation.beta, {operation.c}}, threads);
   const auto turned = Folded<T>::of(operation.a.transposed(), opposite(operation.triangle), hermitian);
-  multiply_structured<T>({operation.alpha, {{operation.b}}, turned, operation.beta, {operation.c}}, threads);
+  multiply_structured<T>({{operation.alpha, {{operation.b}}, turned}, operation.beta, {operation.c}},
+                         threads);
 }
 
 template <class T>
@@ -76,7 +78,7 @@ void multiply_into_triangle(const Product<T>& product, Triangle triangle, std::o
     return multiply_into_triangle(product.transposed(), opposite(triangle), threads);
   if (product.shape().k == 0) return scale(NativeNode({}, 1), product.beta, c);
   if (is_nearly_square(c, product.a.cols)) return multiply_as_square(product, c, threads);
-  multiply_structured<T>({product.alpha, {{product.a}}, {{product.b.transposed()}}, product.beta, c},
+  multiply_structured<T>({{product.alpha, {{product.a}}, {{product.b.transposed()}}}, product.beta, c},
                          threads);
 }
 

@@ -1,4 +1,5 @@
 #include "gemm/gemm.hpp"
+#include "gemm/level3/structured.hpp"
 #include "gemm/level3/symmetric.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/quick_copy.hpp"
@@ -17,8 +18,9 @@ struct RankTwoUpdate {
   }
 
   void term_by_term() const {
-    multiply_into_triangle<T>({alpha, a, turned(b), beta, c}, triangle, threads);
-    multiply_into_triangle<T>({conjugated_if(hermitian, alpha), b, turned(a), 1, c}, triangle, threads);
+    const Term<T> first{alpha, {{a}}, {{turned(b).transposed()}}};
+    const Term<T> second{conjugated_if(hermitian, alpha), {{b}}, {{turned(a).transposed()}}};
+    multiply_structured<T>({first, beta, Band<T>::of(c, triangle), second}, threads);
   }
 
   void fold(T* room) const {
@@ -39,8 +41,12 @@ struct RankTwoUpdate {
   }
 
   void run() const {
-    if (c.row_stride != 1 || a.cols == 0 || room_bytes() >= Pages::least_huge_bytes) return term_by_term();
+    if (a.cols == 0 || alpha == T{0})
+      return multiply_into_triangle<T>({0, a, turned(b), beta, c}, triangle, threads);
+    if (c.row_stride != 1) return term_by_term();
     if (c.rows <= small_side<T>) return fold_on_stack();
+    if (c.rows > 4 * host_kernel<T>().broadcast.best.mr || room_bytes() >= Pages::least_huge_bytes)
+      return term_by_term();
     Pages room;
     try {
       room = Pages(room_bytes());
