@@ -11,11 +11,11 @@ function(add_public_library name exports)
   install(TARGETS ${name} EXPORT weft)
 endfunction()
 
-add_public_library(weft exports.map batch.cpp checks.cpp gemm.cpp
-  blas/batch.cpp blas/errors.cpp blas/gemm.cpp blas/level3.cpp)
+add_public_library(weft exports.map batch.cpp checks.cpp gemm.cpp sparse.cpp vector.cpp
+  blas/batch.cpp blas/errors.cpp blas/gemm.cpp blas/level2.cpp blas/level3.cpp)
 target_link_libraries(weft PRIVATE weft_distribution ${CMAKE_DL_LIBS})
-install(FILES weft/batch.hpp weft/gemm.hpp weft/interleaved.hpp weft/level3.hpp weft/types.hpp weft/weft.h weft/weft.hpp
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft)
+install(FILES weft/batch.hpp weft/gemm.hpp weft/interleaved.hpp weft/level3.hpp weft/sparse.hpp weft/sparse_format.hpp
+  weft/types.hpp weft/vector.hpp weft/weft.h weft/weft.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft)
 
 if(MPI_CXX_FOUND)
   add_public_library(weft_mpi mpi/exports.map mpi/blacs.cpp mpi/gemm.cpp mpi/pblas.cpp mpi/product.cpp)

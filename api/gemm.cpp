@@ -84,7 +84,7 @@ void run(Accumulator<T> alpha, const Operand<T>& a, const Operand<T>& b, Accumul
   const Product<T> product{alpha, view_of(a.matrix), view_of(b.matrix), beta, view_of(c)};
   if (plain) check(product);
   if (a.packed_for || b.packed_for) check_packing(a.packed_for, b.packed_for, options);
-  if (plain && multiply_if_small(*kernel, product)) return;
+  if (plain && c.rows != 1 && c.cols != 1 && multiply_if_small(*kernel, product)) return;
   check_and_run(alpha, a, b, beta, c, options);
 }
 

@@ -10,6 +10,14 @@ target_link_options(weft_race PRIVATE LINKER:--as-needed)
 target_compile_definitions(weft_race PRIVATE WEFT_LIBRARY="$<TARGET_FILE:weft>")
 add_dependencies(weft_race weft)
 
+add_executable(weft_race_stream stream_race.cpp peak.cpp)
+target_link_libraries(weft_race_stream PRIVATE weft CLI11::CLI11 fmt::fmt OpenMP::OpenMP_CXX weft_highway benchmark::benchmark)
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+add_executable(weft_race_sparse sparse/main.cpp sparse/patterns.cpp sparse/rivals.cpp race/plot.cpp race/trial.cpp)
+target_link_libraries(weft_race_sparse PRIVATE weft weft_cli CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+set_source_files_properties(sparse/rivals.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+
 find_library(XSMM_LIBRARY xsmm)
 find_library(XSMM_NO_BLAS_LIBRARY xsmmnoblas)
 if(XSMM_LIBRARY AND XSMM_NO_BLAS_LIBRARY)

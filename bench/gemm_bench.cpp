@@ -8,6 +8,7 @@
 #include <weft/weft.hpp>
 
 #include "bench/peak.hpp"
+#include "bench/turns.hpp"
 
 namespace {
 
@@ -75,8 +76,8 @@ void fma_peak(benchmark::State& state) {
 }
 
 std::vector<std::int64_t> thread_counts() {
-  if (omp_get_max_threads() == 1) return {1};
-  return {1, omp_get_max_threads()};
+  const std::vector<int> counts = weft::bench::thread_counts();
+  return {counts.begin(), counts.end()};
 }
 
 void on_squares(benchmark::internal::Benchmark* bench) {

@@ -31,6 +31,34 @@ double fmas(T zero) {
   return 2.0 * chains * steps * static_cast<double>(hn::Lanes(d));
 }
 
+template <int Streams>
+double sum_of(const double* elements, long count, bool prefetch) {
+  const hn::ScalableTag<double> d;
+  const long length = count / Streams;
+  hn::Vec<decltype(d)> sums[Streams];
+  for (auto& sum : sums) sum = hn::Zero(d);
+  for (long at = 0; at < length; at += 8) {
+    _Pragma("GCC unroll 8") for (int stream = 0; stream < Streams; ++stream) {
+      const double* const line = elements + stream * length + at;
+      if (prefetch) __builtin_prefetch(line + 128 / Streams + 32);
+      auto all = hn::LoadU(d, line);
+      _Pragma("GCC unroll 8") for (std::size_t lane = hn::Lanes(d); lane < 8; lane += hn::Lanes(d)) all =
+          hn::Add(all, hn::LoadU(d, line + lane));
+      sums[stream] = hn::Add(sums[stream], all);
+    }
+  }
+  double total = 0;
+  for (const auto& sum : sums) total += hn::GetLane(hn::SumOfLanes(d, sum));
+  return total;
+}
+
+double streams_of(const double* elements, long count, int streams, bool prefetch) {
+  return (streams == 1   ? sum_of<1>
+          : streams == 2 ? sum_of<2>
+          : streams == 4 ? sum_of<4>
+                         : sum_of<8>)(elements, count, prefetch);
+}
+
 double float_fmas(float zero) { return fmas(zero); }
 double double_fmas(double zero) { return fmas(zero); }
 
@@ -42,6 +70,11 @@ namespace weft::bench {
 
 HWY_EXPORT(float_fmas);
 HWY_EXPORT(double_fmas);
+HWY_EXPORT(streams_of);
+
+double sum_streams(const double* elements, long count, int streams, bool prefetch) {
+  return HWY_DYNAMIC_DISPATCH(streams_of)(elements, count, streams, prefetch);
+}
 
 double run_fmas(float zero) { return HWY_DYNAMIC_DISPATCH(float_fmas)(zero); }
 double run_fmas(double zero) { return HWY_DYNAMIC_DISPATCH(double_fmas)(zero); }

@@ -21,6 +21,8 @@ struct Options {
   std::string pattern, load, packet_flits;
   std::string objective, budget, results;
   std::vector<std::string> varied;
+  std::string format;
+  bool measure = false;
   bool tune = false;
   bool toml = false;
   bool timing_only = false;
@@ -34,8 +36,12 @@ struct Options {
   void check_outputs() const;
 };
 
+/// Throws InputError if it is not a GEMM.
+void refuse_tuning_of(const Problem& problem);
+
 int sim_command(const Options& options);
 int run_command(const Options& options, const Job& job);
+int spmv_command(const Options& options);
 int tune_command(const Options& options);
 int tune_host_command(const Options& options);
 int sweep_command(const Options& options, const Job& job);

@@ -26,9 +26,10 @@ CLI::Option* add_text(CLI::App& command, const char* name, std::string& value, c
   return command.add_option(name, value, help)->type_name(form)->check(not_empty)->take_last();
 }
 
-void add_machine(CLI::App& command, MachineOptions& options, bool required) {
-  command.add_option("machine", options.machine, "A TOML file, or a shipped machine such as redefine")
-      ->type_name("")
+void add_machine(CLI::App& command, MachineOptions& options, bool required,
+                 const std::string& name = "machine") {
+  command.add_option(name, options.machine, "A TOML file, or a shipped machine such as redefine")
+      ->type_name(name.starts_with('-') ? "MACHINE" : "")
       ->required(required);
   command.add_option("--set", options.settings, "Change one key of the machine; may be repeated")
       ->type_name("KEY=VALUE")
@@ -38,11 +39,13 @@ void add_machine(CLI::App& command, MachineOptions& options, bool required) {
 void add_product(CLI::App& command, Options& options) {
   ProblemOptions& problem = options.problem;
   add_text(command, "--shape", problem.shape, "MxNxK", "Multiply random matrices: C is MxN, summed over K");
+  add_text(command, "--op", problem.op, "NAME",
+           "gemm (the default); or gemv, symv or hemv, with --shape MxN");
   add_text(command, "--dtype", problem.dtype, "TYPE", "f32 (the default), f64, c32, c64, f16, bf16 or f128");
   add_text(command, "--seed", problem.seed, "S", "Seed of the random matrices (default 1)");
-  add_text(command, "--a", problem.a, "FILE", "Read A from a .npy file");
-  add_text(command, "--b", problem.b, "FILE", "Read B from a .npy file");
-  add_text(command, "--c", problem.c, "FILE", "Read the starting C from a .npy file");
+  add_text(command, "--a", problem.a, "FILE", "Read A from a .npy or Matrix Market file");
+  add_text(command, "--b", problem.b, "FILE", "Read B from a .npy or Matrix Market file");
+  add_text(command, "--c", problem.c, "FILE", "Read the starting C from a .npy or Matrix Market file");
   add_text(command, "--workload", options.workload, "FILE",
            "Multiply each row of a CSV file with columns M, N and K");
   add_text(command, "--trans", problem.trans, "XY", "For A and B: N, T or C (default NN)");
@@ -110,6 +113,33 @@ CLI::App& add_sweep(CLI::App& app, Options& options) {
   return sweep;
 }
 
+CLI::App& add_spmv(CLI::App& app, Options& options) {
+  CLI::App& spmv =
+      *app.add_subcommand("spmv", "Multiply a sparse matrix by a vector, on this CPU or a simulated machine");
+  ProblemOptions& problem = options.problem;
+  add_text(spmv, "matrix", problem.a, "", "A Matrix Market file")->required();
+  add_text(spmv, "--x", problem.b, "FILE",
+           "Read x from a .npy or Matrix Market file; by default it is all ones");
+  add_text(spmv, "--seed", problem.seed, "S", "Draw a random x instead");
+  add_text(spmv, "--y", problem.c, "FILE", "Read the starting y");
+  add_text(spmv, "--alpha", problem.alpha, "X", "y = alpha A x + beta y (default 1)");
+  add_text(spmv, "--beta", problem.beta, "X", "Default 0, or 1 with --y");
+  add_text(spmv, "--dtype", problem.dtype, "TYPE",
+           "f32, f64, c32 or c64; by default f64, or c64 if a file is complex");
+  add_text(spmv, "--out", problem.out, "FILE", "Write y as a .npy file");
+  add_text(spmv, "--format", options.format, "NAME",
+           "auto (the default), csr, sell, or bcsr with or without a side, as bcsr3");
+  spmv.add_flag("--measure", options.measure, "Also time every format");
+  spmv.add_flag("--no-verify", problem.no_verify, "Skip the check of the result");
+  add_text(spmv, "--threads", options.threads, "N", "Default: every core that this process may use");
+  add_machine(spmv, options.machine, false, "--machine");
+  spmv.add_flag("--timing-only", options.timing_only, "With --machine: skip the arithmetic");
+  add_text(spmv, "--report", options.report, "FILE",
+           "With --machine: write an HTML page that explains the result");
+  add_text(spmv, "--trace", options.trace, "FILE", "With --machine: write a trace for Perfetto");
+  return spmv;
+}
+
 /// CLI11 would only say that the word was not expected.
 void refuse_extras(const CLI::App& app, const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
@@ -166,6 +196,7 @@ int dispatch(int argc, char** argv, const Job& job) {
            "Run eSUMMA on this grid of thread groups, or of the MPI ranks");
   add_text(run, "--kernel", options.kernel, "NAME", "auto, or one that 'weft info' lists");
 
+  CLI::App& spmv = add_spmv(app, options);
   CLI::App& tune = add_tune(app, options);
   CLI::App& sweep = add_sweep(app, options);
 
@@ -180,7 +211,7 @@ int dispatch(int argc, char** argv, const Job& job) {
   add_machine(info, options.machine, false);
   info.add_flag("--toml", options.toml, "Print it as a machine file; for the host, from short measurements");
 
-  for (CLI::App* command : {&sim, &run, &tune, &sweep, &noc, &info})
+  for (CLI::App* command : {&sim, &run, &spmv, &tune, &sweep, &noc, &info})
     command->add_flag("--json", options.json, "Print one JSON document");
   job.require_same(fmt::format("{}", fmt::join(argv + 1, argv + argc, "\n")));
   std::optional<int> answered;
@@ -188,6 +219,7 @@ int dispatch(int argc, char** argv, const Job& job) {
   if (answered) return *answered;
   if (sim) return sim_command(options);
   if (run) return run_command(options, job);
+  if (spmv) return spmv_command(options);
   if (tune) return options.machine.machine == "host" ? tune_host_command(options) : tune_command(options);
   if (sweep) return sweep_command(options, job);
   if (noc) return noc_command(options);

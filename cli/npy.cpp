@@ -15,7 +15,6 @@
 namespace weft::cli {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
 constexpr Index max_header_bytes = 10000;  // NumPy's own default limit
 constexpr char host_order = std::endian::native == std::endian::little ? '<' : '>';
 
@@ -80,7 +79,7 @@ bool read_rows(std::istream& file, bool swapped, const Share<T>& share) {
 
 }  // namespace
 
-NpyFile::NpyFile(const std::string& path, std::optional<Index> batch) : path_(path) {
+NpyFile::NpyFile(const std::string& path, const Expected& expected) : MatrixFile(path) {
   std::error_code error;
   const auto size = static_cast<double>(std::filesystem::file_size(path, error));
   if (!error) file_.open(path, std::ios::binary);
@@ -88,7 +87,7 @@ NpyFile::NpyFile(const std::string& path, std::optional<Index> batch) : path_(pa
     throw InputError("{}: cannot read it ({}); name a .npy file", path,
                      error ? error.message() : std::generic_category().message(errno));
   }
-  parse_header(read_header(), batch);
+  parse_header(read_header(), expected);
   const double needed = real(count_.value_or(1)) * real(rows_) * real(cols_) * std::stod(type_.substr(1));
   const double present = size - static_cast<double>(file_.tellg());
   if (present < needed) {
@@ -106,8 +105,8 @@ std::string NpyFile::read_header() {
     }
     return bytes;
   };
-  const std::string start = take(std::ssize(magic));
-  if (start != magic) {
+  const std::string start = take(std::ssize(npy_magic));
+  if (start != npy_magic) {
     throw InputError("{}: {}; write one matrix with numpy.save", path_,
                      start.starts_with("PK") ? "a .npz archive, not a .npy file" : "not a .npy file");
   }
@@ -126,7 +125,8 @@ std::string NpyFile::read_header() {
   return take(length);
 }
 
-void NpyFile::parse_header(const std::string& header, std::optional<Index> batch) {
+void NpyFile::parse_header(const std::string& header, const Expected& expected) {
+  const std::optional<Index> batch = expected.batch;
   const auto field = [&](std::string_view key, std::string_view value_pattern) {
     std::smatch match;
     if (!std::regex_search(header, match,
@@ -154,6 +154,7 @@ void NpyFile::parse_header(const std::string& header, std::optional<Index> batch
       throw InputError("{}: a batch must be in C order; use numpy.ascontiguousarray before saving", path_);
     sides.erase(sides.begin());
   }
+  if (sides.size() == 1 && expected.vector) sides.emplace_back("1");
   if (sides.size() != 2) {
     throw InputError("{}: it has {} dimension(s), and a matrix has 2; use .reshape before saving{}", path_,
                      sides.size(), sides.size() == 3 ? ", or add --batch " + sides[0] : "");
@@ -176,29 +177,29 @@ void NpyFile::read_into(const Matrix& matrix) {
       for (Index problem = 0; problem < count_.value_or(1); ++problem) {
         const Share<T> share = matrix.share<T>(problem);
         if (!read_rows<Stored>(file_, swapped_, row_major_ ? share : share.transposed()))
-          throw InputError("{}: an entry is too large for {}; leave --dtype out", path_, matrix.dtype().name);
+          refuse_large_entry(matrix.dtype());
       }
     });
   });
   if (!file_) throw InputError("{}: reading stopped short; save or copy it again", path_);
 }
 
-void write_npy(const std::string& path, const Matrix& matrix, const Job& job) {
+void write_npy(const std::string& path, const Matrix& matrix, const Job& job, bool as_vector) {
   const Dtype& dtype = matrix.dtype();
   const std::string descr = dtype == dtype_of<f128>
                                 ? "|V16"
                                 : fmt::format("{}{}{}", host_order, dtype.parts == 2 ? 'c' : 'f',
                                               dtype == dtype_of<bf16> ? 4 : dtype.bytes());
-  std::string header =
-      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}, {}), }}", descr,
-                  matrix.count() ? fmt::format("{}, ", *matrix.count()) : "", matrix.rows(), matrix.cols());
+  std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{},{}), }}", descr,
+                                   matrix.count() ? fmt::format("{}, ", *matrix.count()) : "", matrix.rows(),
+                                   as_vector ? "" : fmt::format(" {}", matrix.cols()));
   constexpr Index preamble = 10;  // the magic string, the version and the header's length
   header.resize(static_cast<std::size_t>(round_up(preamble + std::ssize(header) + 1, 64) - preamble), ' ');
   header.back() = '\n';
 
   std::optional<OutputFile> file;
   if (job.rank() == 0) {
-    file.emplace(path).write(std::string(magic) + std::string{1, 0, static_cast<char>(header.size()), 0} +
+    file.emplace(path).write(std::string(npy_magic) + std::string{1, 0, static_cast<char>(header.size()), 0} +
                              header);
   }
   visit_any(dtype, [&]<class T>(T) {

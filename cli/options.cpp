@@ -20,9 +20,18 @@ Objective Options::parsed_objective() const {
 }
 
 void Options::check_outputs() const {
+  if (timing_only && !problem.out.empty())
+    throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
   OutputFile::check_all({problem.out, results, report, trace});
+  std::error_code absent;
+  for (const std::string& input : {problem.a, problem.b, problem.c}) {
+    if (std::filesystem::equivalent(problem.out, input, absent) && !is_numpy(input))
+      throw InputError(
+          "{}: it is an input in Matrix Market, and --out would replace it with a .npy file; name another "
+          "file",
+          input);
+  }
   for (const std::string& page : {report, trace}) {
-    std::error_code absent;
     for (const std::string& input : {machine.machine, workload, problem.a, problem.b, problem.c}) {
       if (std::filesystem::equivalent(page, input, absent))
         throw InputError("{}: it is an input, and a report would replace it; name another file", page);
@@ -33,6 +42,11 @@ void Options::check_outputs() const {
       throw InputError("{}: it holds a profile or a sweep, and a report would replace it; name another file",
                        page);
   }
+}
+
+void refuse_tuning_of(const Problem& problem) {
+  if (problem.is_matvec())
+    throw InputError("only GEMM is tuned; leave out --op, or try its plan's keys with 'weft sweep --vary'");
 }
 
 }  // namespace weft::cli

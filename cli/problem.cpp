@@ -1,11 +1,10 @@
 #include "cli/problem.hpp"
 
-#include <unistd.h>
-
-#include <cmath>
-#include <cstdlib>
 #include <limits>
 
+#include "cli/npy.hpp"
+#include "cli/numbers.hpp"
+#include "cli/operand_options.hpp"
 #include "cli/verify.hpp"
 #include "model/error.hpp"
 #include "model/plan_text.hpp"
@@ -16,14 +15,10 @@ namespace {
 
 constexpr Index max_batch = 10'000'000;
 
-Dtype parse_dtype(std::string_view text) {
-  std::vector<std::string_view> names(all_dtypes.size());
-  std::ranges::transform(all_dtypes, names.begin(), &Dtype::name);
-  return all_dtypes[parse_choice(text, names, "--dtype")];
-}
-
-std::string parse_trans(const std::string& text) {
+/// A vector's letter may be left out.
+std::string parse_trans(const std::string& text, bool is_matvec) {
   std::string trans = text.empty() ? "nn" : lower_case(text);
+  if (is_matvec && trans.size() == 1) trans += 'n';
   if (trans.size() != 2 || trans.find_first_not_of("ntc") != std::string::npos) {
     throw InputError("--trans is '{}'; give two letters, for A and B, each N, T or C (conjugate transpose)",
                      text);
@@ -31,50 +26,31 @@ std::string parse_trans(const std::string& text) {
   return trans;
 }
 
-/// "2", "-0.5", "1+2i", "3j".
-c64 parse_scalar(const std::string& text, std::string_view what, const Dtype& dtype) {
-  const auto is_unit = [](std::string_view rest) { return rest == "i" || rest == "j"; };
-  char* rest = nullptr;
-  c64 value = std::strtod(text.c_str(), &rest);
-  bool valid = rest != text.c_str();
-  if (is_unit(rest)) {
-    value = {0, value.real()};
-  } else if (*rest == '+' || *rest == '-') {
-    value.imag(std::strtod(rest, &rest));
-    valid = valid && is_unit(rest);
-  } else {
-    valid = valid && *rest == '\0';
-  }
-  const double limit =
-      dtype.real_bytes <= 4 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
-  if (!valid || !(std::abs(value.real()) <= limit && std::abs(value.imag()) <= limit)) {
-    throw InputError("{} is '{}'; give a number that {} can hold, such as 0.5 or 1+2i", what, text,
-                     dtype.name);
-  }
-  if (value.imag() != 0 && dtype.parts == 1) {
-    throw InputError("{} is complex, but {} is real; add --dtype c32 or c64", what, dtype.name);
-  }
-  return value;
-}
-
-double usable_memory_bytes() {
-  const double physical =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  double container = 0;
-  std::ifstream("/sys/fs/cgroup/memory.max") >> container;
-  return container > 0 ? std::min(physical, container) : physical;
+/// "N" or "MxN" for the matrix; or a GEMM's three sides, of which one is 1.
+Shape parse_matvec_shape(const std::string& text) {
+  std::vector<Index> sides;
+  for (const std::string& side : split(lower_case(text), 'x'))
+    sides.push_back(parse_integer(side, "a side in --shape", 1));
+  if (const auto one = std::ranges::find(sides, 1); sides.size() == 3 && one != sides.end())
+    sides.erase(sides[1] == 1 ? sides.begin() + 1 : sides[2] == 1 ? sides.begin() + 2 : one);
+  if (sides.size() > 2) throw InputError("--shape is '{}'; with --op, write the matrix's sides as MxN", text);
+  return {sides.front(), 1, sides.back()};
 }
 
 }  // namespace
 
 Problem::Problem(const ProblemOptions& options, const Job& job)
-    : job_(&job), options_(options), trans_(parse_trans(options.trans)) {
+    : job_(&job),
+      options_(options),
+      op_(options.op.empty() ? Op::gemm : static_cast<Op>(parse_choice(options.op, op_names, "--op"))),
+      trans_(parse_trans(options.trans, is_matvec())) {
   if (!options.batch.empty()) batch_ = parse_integer(options.batch, "--batch", 1, max_batch);
   if (options.a.empty() && options.b.empty() && options.c.empty()) {
     describe_random();
   } else {
     describe_files();
   }
+  check_op();
   alpha_ = options.alpha.empty() ? 1 : parse_scalar(options.alpha, "--alpha", dtype_);
   beta_ = options.beta.empty() ? (c_file_ ? 1 : 0) : parse_scalar(options.beta, "--beta", dtype_);
   if (a_file_ && !c_file_ && reads_c())
@@ -86,11 +62,9 @@ Problem::Problem(const ProblemOptions& options, const Job& job)
 void Problem::describe_random() {
   if (options_.shape.empty())
     throw InputError("no product is named; give --shape MxNxK, or --a FILE and --b FILE, or --workload FILE");
-  shape_ = parse_shape(options_.shape, "--shape");
+  shape_ = is_matvec() ? parse_matvec_shape(options_.shape) : parse_shape(options_.shape, "--shape");
   dtype_ = parse_dtype(options_.dtype.empty() ? "f32" : options_.dtype);
-  seed_ = options_.seed.empty()
-              ? 1
-              : parse_integer(options_.seed, "--seed", 0, std::numeric_limits<Index>::max());
+  seed_ = parse_seed(options_.seed);
   const auto stored = [&](char trans, Index rows, Index cols) {
     return trans == 'n' ? Matrix(dtype_, rows, cols, batch_) : Matrix(dtype_, cols, rows, batch_);
   };
@@ -105,9 +79,9 @@ void Problem::describe_files() {
   }
   if (options_.a.empty() || options_.b.empty())
     throw InputError("a product needs both --a FILE and --b FILE");
-  const NpyFile& a = a_file_.emplace(options_.a, batch_);
-  const NpyFile& b = b_file_.emplace(options_.b, batch_);
-  if (!options_.c.empty()) c_file_.emplace(options_.c, batch_);
+  const MatrixFile& a = *(a_file_ = MatrixFile::open(options_.a, {batch_}));
+  const MatrixFile& b = *(b_file_ = MatrixFile::open(options_.b, {batch_, is_matvec()}));
+  if (!options_.c.empty()) c_file_ = MatrixFile::open(options_.c, {batch_, is_matvec()});
   dtype_ = dtype_of_files();
   a_ = Matrix(dtype_, a.rows(), a.cols(), a.count(), a.row_major());
   b_ = Matrix(dtype_, b.rows(), b.cols(), b.count(), b.row_major());
@@ -126,23 +100,42 @@ void Problem::describe_files() {
 }
 
 Dtype Problem::dtype_of_files() const {
-  Index real_bytes = 0;
-  const NpyFile* complex_file = nullptr;
-  for (const auto* file : {&a_file_, &b_file_, &c_file_}) {
-    if (!*file) continue;
-    real_bytes = std::max(real_bytes, (*file)->dtype().real_bytes);
-    if ((*file)->dtype().parts == 2) complex_file = &**file;
+  std::vector<std::pair<std::string, Dtype>> files;
+  for (const MatrixFile* file : {a_file_.get(), b_file_.get(), c_file_.get()}) {
+    if (file != nullptr) files.emplace_back(file->path(), file->dtype());
   }
-  if (options_.dtype.empty() && complex_file != nullptr && real_bytes > bytes_of<double>)
-    throw InputError("{} is complex, and no complex type is as precise as binary128; add --dtype c64",
-                     complex_file->path());
-  if (options_.dtype.empty()) return dtype_with(real_bytes, complex_file != nullptr ? 2 : 1);
-  const Dtype asked = parse_dtype(options_.dtype);
-  if (complex_file != nullptr && asked.parts == 1) {
-    throw InputError("{} is complex, and --dtype {} would drop its imaginary parts; use c32 or c64",
-                     complex_file->path(), asked.name);
-  }
-  return asked;
+  return common_dtype(files, options_.dtype);
+}
+
+void Problem::check_op() const {
+  if (!is_matvec()) return;
+  const std::string_view name = op_names[static_cast<std::size_t>(op_)];
+  if (batch_ || job_->size() > 1)
+    throw InputError("--op {} is one product in one process; leave out --batch and mpirun", name);
+  if (std::ranges::count(dtypes, dtype_) == 0)
+    throw InputError("--op {} has no {}; use --dtype f32, f64, c32 or c64", name, dtype_.name);
+  if (shape_.n != 1)
+    throw InputError("--op {} takes a vector, but B ({}) has {} columns; check the file and --trans", name,
+                     options_.b, shape_.n);
+  if (op_ != Op::gemv && shape_.m != shape_.k)
+    throw InputError("--op {} takes a square matrix, but A is {}x{}; use --op gemv", name, shape_.m,
+                     shape_.k);
+}
+
+/// A drawn A is given its symmetry. One that was read must have it, since half of it is never used.
+void Problem::impose_symmetry() const {
+  visit(dtype_, [&]<class T>(T) {
+    const View<T> a = a_.share<T>().entries;
+    for_each_entry(Band<T>::of(a, Triangle::lower), [&](Index i, Index j) {
+      const T mirrored =
+          op_ == Op::hemv && i == j ? T(std::real(a(i, j))) : conjugated_if(op_ == Op::hemv, a(i, j));
+      if (!a_file_) a(j, i) = mirrored;
+      if (a(j, i) == mirrored || (!is_finite(mirrored) && !is_finite(a(j, i)))) return;
+      throw InputError(
+          "{0}: it is not {1}, as entries ({2}, {3}) and ({3}, {2}) show, counting from 0; use --op gemv",
+          options_.a, op_ == Op::hemv ? "Hermitian" : "symmetric", i, j);
+    });
+  });
 }
 
 void Problem::hold_shares(const Distribution& distribution) {
@@ -173,11 +166,12 @@ void Problem::check_loadable(double other_bytes) const {
 
 void Problem::load() {
   std::uint64_t stream = 0;
-  const auto fill = [&](Matrix& matrix, std::optional<NpyFile>& file) {
+  const auto fill = [&](Matrix& matrix, const std::unique_ptr<MatrixFile>& file) {
     matrix.allocate();
     file ? file->read_into(matrix) : matrix.fill_random(seed_, stream++);
   };
   fill(a_, a_file_);
+  if (op_ == Op::symv || op_ == Op::hemv) impose_symmetry();
   fill(b_, b_file_);
   if (reads_c()) fill(c_before_, c_file_);
   c_.allocate();
@@ -213,7 +207,8 @@ Outcome Problem::finish(Index depth) const {
     if (fault && job_->rank() == 0)
       outcome.fault = (batch_ ? fmt::format("in problem {}, ", problem) : "") + *fault;
   }
-  if (!options_.out.empty() && outcome.verified.value_or(true)) write_npy(options_.out, c_, *job_);
+  if (!options_.out.empty() && outcome.verified.value_or(true))
+    write_npy(options_.out, c_, *job_, is_matvec());
   return outcome;
 }
 
@@ -222,6 +217,7 @@ std::vector<std::string> Problem::arguments() const {
   const auto add = [&](const std::string& option, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {option, value});
   };
+  add("--op", options_.op);
   add("--shape", options_.shape);
   add("--a", options_.a);
   add("--b", options_.b);

@@ -6,18 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "cli/matrix.hpp"
-#include "cli/npy.hpp"
+#include "cli/matrix_file.hpp"
 #include "distribution/distribution.hpp"
 #include "gemm/batch/batch.hpp"
+#include "gemm/vector/matvec.hpp"
 
 namespace weft::cli {
 
 /// As typed. An empty string was not given.
 struct ProblemOptions {
-  std::string shape, dtype, seed, a, b, c, out, trans, alpha, beta, batch;
+  std::string shape, dtype, seed, a, b, c, out, trans, alpha, beta, batch, op;
   bool no_verify = false;
 };
+
+enum class Op { gemm, gemv, symv, hemv };
+inline constexpr std::array<std::string_view, 4> op_names{"gemm", "gemv", "symv", "hemv"};
 
 /// What is known of a finished product.
 struct Outcome {
@@ -33,6 +36,11 @@ class Problem {
 
   const Dtype& dtype() const { return dtype_; }
   const Shape& shape() const { return shape_; }
+
+  Op op() const { return op_; }
+
+  /// If so, n is 1 and the type is one of BLAS's.
+  bool is_matvec() const { return op_ != Op::gemm; }
 
   /// How many problems of that shape there are, if it is a batch.
   std::optional<Index> batch() const { return batch_; }
@@ -80,6 +88,13 @@ class Problem {
   }
 
   template <class T>
+  MatVec<T> matvec() const {
+    return {product<T>(), op_ == Op::symv   ? Symmetry::symmetric
+                          : op_ == Op::hemv ? Symmetry::hermitian
+                                            : Symmetry::none};
+  }
+
+  template <class T>
   Batch<T> products() const {
     const Product<T> first = product<T>();
     return {{first},
@@ -108,9 +123,12 @@ class Problem {
   void describe_random();
   void describe_files();
   Dtype dtype_of_files() const;
+  void check_op() const;
+  void impose_symmetry() const;
 
   const Job* job_;
   ProblemOptions options_;
+  Op op_;
   std::string trans_;
   std::optional<Index> batch_;
   Dtype dtype_;
@@ -118,7 +136,7 @@ class Problem {
   c64 alpha_;
   c64 beta_;
   std::uint64_t seed_ = 0;
-  std::optional<NpyFile> a_file_, b_file_, c_file_;
+  std::unique_ptr<MatrixFile> a_file_, b_file_, c_file_;
   Matrix a_, b_, c_before_, c_;
 };
 

@@ -26,6 +26,7 @@ std::string shell_word(const std::string& word) {
 Json describe(const Problem& problem) {
   const Shape& shape = problem.shape();
   Json report{{"m", shape.m}, {"n", shape.n}, {"k", shape.k}, {"dtype", problem.dtype().name}};
+  if (problem.is_matvec()) report["op"] = op_names[static_cast<std::size_t>(problem.op())];
   if (const auto count = problem.batch()) report["batch"] = *count;
   return report;
 }
@@ -73,6 +74,12 @@ void print_line(std::string_view label, std::string_view text) {
   fmt::print("{:<12}{}\n", label, printable(text));
 }
 
+void print_timed(const Json& report) {
+  print_line("time", fmt::format("{:.4g} ms (best of {})", 1e3 * report["seconds"].get<double>(),
+                                 report["runs"].get<Index>()));
+  print_line("speed", fmt::format("{:.4g} GFLOP/s", report["gflops"].get<double>()));
+}
+
 std::string machine_text(const Machine& machine) {
   return fmt::format("{}: {} nodes of {} core{} at {} MHz", machine.name, to_text(machine.grid),
                      machine.cores_per_node, machine.cores_per_node == 1 ? "" : "s", machine.clock_mhz);
@@ -88,6 +95,13 @@ std::string settings_text(const Json& settings) {
 }
 
 std::string product_text(const Json& report) {
+  if (report.contains("op")) {
+    return fmt::format(
+        "{} of {}x{}{} in {}", report["op"].get<std::string>(), report["m"].get<Index>(),
+        report["k"].get<Index>(),
+        report.contains("nnz") ? fmt::format(" with {} entries", report["nnz"].get<Index>()) : "",
+        report["dtype"].get<std::string>());
+  }
   return fmt::format("{}{} in {}", report.contains("batch") ? report["batch"].dump() + " problems of " : "",
                      to_text(Shape{report["m"], report["n"], report["k"]}),
                      report["dtype"].get<std::string>());

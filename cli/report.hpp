@@ -30,6 +30,8 @@ std::string dump(const Json& report);
 void print_json(const Json& report);
 void print_line(std::string_view label, std::string_view text);
 
+void print_timed(const Json& report);  ///< of a run on the host
+
 std::string machine_text(const Machine& machine);
 std::string settings_text(const Json& settings);  ///< "key=value,…"
 

@@ -1,13 +1,11 @@
 // `weft run`: a product on the host.
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "cli/blis_kernel.hpp"
 #include "cli/commands.hpp"
 #include "cli/explanation.hpp"
-#include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/timing.hpp"
 #include "cli/workload.hpp"
 #include "distribution/native.hpp"
 #include "gemm/batch/schedule.hpp"
@@ -38,30 +36,6 @@ const Kernel<T>& choose_kernel(const std::string& name) {
     if (names[choice] == "blis") return blis_kernel<T>();
   }
   return *kernels[std::max<std::size_t>(choice, 1) - 1];
-}
-
-struct Timing {
-  double best_seconds = std::numeric_limits<double>::infinity();
-  Index runs = 0;
-};
-
-/// A short product is repeated, because its first run mostly times page faults and the start of threads.
-Timing time_runs(const std::function<void()>& run, Problem& problem, const Job& job) {
-  using Clock = std::chrono::steady_clock;
-  const auto since = [&](Clock::time_point start) {
-    return job.max(std::chrono::duration<double>(Clock::now() - start).count());
-  };
-  constexpr double enough_seconds = 0.2;
-  constexpr Index most_runs = 1000;
-  Timing timing;
-  for (const auto began = Clock::now();; problem.reset_c()) {
-    const double earlier = since(began);  // which also makes the ranks start together
-    const auto start = Clock::now();
-    run();
-    const double seconds = since(start);
-    timing.best_seconds = std::min(timing.best_seconds, seconds);
-    if (++timing.runs == most_runs || earlier + seconds >= enough_seconds) return timing;
-  }
 }
 
 NativeOptions native_options(const Options& options, Index default_count) {
@@ -98,11 +72,30 @@ Prepared prepare_alone(const Options& options, const NativeOptions& native,
     report.update(Json{{"grid", "1x1"},
                        {"block", describe(run.nest().block)},
                        {"plan", describe_plan(to_text(run.plan()))}});
+    if (run.is_matvec() && !problem.batch()) report["by_gemv"] = true;
   } else {
     add_choice(report, run.choice(), options, {problem.dtype(), problem.work()});
   }
   return {[run, &problem](Progress* progress) { run(problem.product<T>(), progress); }, run.summation_depth(),
           report};
+}
+
+template <class T>
+Prepared prepare_matvec(const Options& options, const Kernel<T>& kernel, Problem& problem) {
+  const NativeOptions native = native_options(options, default_threads());
+  const SweepKernel<T>* const sweeps = sweeps_beside(kernel);
+  if (native.grid || native.request != PlanRequest{} || sweeps == nullptr || options.explain)
+    throw InputError(
+        "on the host, --op {} has no plan; leave out --grid, --block, --plan, --algorithm, --explain and "
+        "--kernel blis",
+        options.problem.op);
+  problem.check_loadable(0);
+  const Index threads = std::min(native.threads, useful_threads(sweep_cycles<T>(problem.work())));
+  return {[sweeps, threads, &problem](Progress* /*progress*/) {
+            multiply_vector(*sweeps, problem.matvec<T>(), threads);
+          },
+          sweep_depth(problem.work().k),
+          {{"threads", threads}}};
 }
 
 template <class T>
@@ -174,6 +167,9 @@ Prepared prepare_with(const Options& options, const Kernel<Accumulator<T>>& kern
                       const Job& job) {
   if (problem.batch() && (job.size() > 1 || !options.grid.empty()))
     throw InputError("--batch gives whole problems to threads; leave out --grid, and run it without mpirun");
+  if constexpr (is_blas_type<T>) {
+    if (problem.is_matvec()) return prepare_matvec<T>(options, kernel, problem);
+  }
   if (problem.batch()) return prepare_batch<T>(options, kernel, problem);
   if constexpr (std::is_same_v<T, f128>) {
     if (job.size() > 1) throw InputError("--dtype f128 runs in one process; run it without mpirun");
@@ -187,7 +183,7 @@ Prepared prepare_with(const Options& options, const Kernel<Accumulator<T>>& kern
 
 /// Throws InputError if the product cannot be planned, or will not fit in memory.
 Prepared prepare(const Options& options, Problem& problem, const Job& job) {
-  if (job.rank() == 0) OutputFile::check_all({options.problem.out});
+  if (job.rank() == 0) options.check_outputs();
   return visit_any(problem.dtype(), [&]<class T>(T) {
     const Kernel<Accumulator<T>>& kernel = choose_kernel<Accumulator<T>>(options.kernel);
     Prepared prepared = prepare_with<T>(options, kernel, problem, job);
@@ -204,7 +200,8 @@ Json run_product(const Options& options, const Job& job) {
   job.together([&] { problem->load(); });
   std::optional<ProgressBar> bar(std::in_place, "multiplying",
                                  job.size() > 1 || problem->batch() ? 0 : problem->work().multiply_adds());
-  const Timing timing = time_runs([&] { prepared->multiply(bar->counter()); }, *problem, job);
+  const Timing timing =
+      time_runs([&] { prepared->multiply(bar->counter()); }, [&] { problem->reset_c(); }, job);
   bar.reset();
 
   Json report = describe(*problem);
@@ -225,11 +222,13 @@ void print_text(const Json& report) {
                       ? fmt::format(" in each of {} rank(s), with {} of workspace",
                                     report["ranks"].get<Index>(), format_bytes(report["workspace_bytes"]))
                       : ""));
-  print_line("plan", report.contains("algorithm") ? plan_text(report) : settings_text(report["plan"]));
-  print_line("blocking", settings_text(report["block"]));
-  print_line("time", fmt::format("{:.4g} ms (best of {})", 1e3 * report["seconds"].get<double>(),
-                                 report["runs"].get<Index>()));
-  print_line("speed", fmt::format("{:.4g} GFLOP/s", report["gflops"].get<double>()));
+  if (report.contains("by_gemv")) {
+    print_line("plan", "none: m or n is 1, so gemv does it");
+  } else if (report.contains("plan")) {
+    print_line("plan", report.contains("algorithm") ? plan_text(report) : settings_text(report["plan"]));
+    print_line("blocking", settings_text(report["block"]));
+  }
+  print_timed(report);
   print_line("check", outcome_text(report));
   print_candidates(report);
 }

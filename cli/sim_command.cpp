@@ -1,11 +1,10 @@
 // `weft sim`: a product on a simulated machine.
 #include "cli/commands.hpp"
 #include "cli/explanation.hpp"
-#include "cli/html_report.hpp"
-#include "cli/output_file.hpp"
 #include "cli/progress_bar.hpp"
+#include "cli/recording.hpp"
 #include "cli/sim_report.hpp"
-#include "cli/trace_file.hpp"
+#include "cli/vector_simulation.hpp"
 #include "cli/workload.hpp"
 #include "distribution/planner.hpp"
 #include "gemm/threads.hpp"
@@ -20,16 +19,13 @@ namespace {
 /// One product, planned and checked but not yet run.
 class Simulation {
  public:
-  Simulation(const Options& options, const Machine& machine, bool will_run = true)
+  Simulation(const Options& options, const Machine& machine, Problem problem, bool will_run = true)
       : options_(options),
         machine_(machine),
-        problem_(options.problem),
+        problem_(std::move(problem)),
         deal_(deal()),
         choice_(deal_ ? deal_->choice
                       : plan_for_machine(machine, problem_.timed_task(), options.plan_request())) {
-    if (options.timing_only && !options.problem.out.empty()) {
-      throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
-    }
     options.check_outputs();
     if (!options.timing_only) problem_.check_loadable(data_bytes());
     if (will_run && !deal_)
@@ -38,16 +34,13 @@ class Simulation {
 
   Json run() {
     if (!options_.timing_only) problem_.load();
-    std::optional<sim::Observations> observations;
-    if (!options_.report.empty() || !options_.trace.empty()) observations.emplace(machine_.grid.nodes());
-    const sim::Counters counters = simulate(observations ? &*observations : nullptr);
+    Recording recording(options_, machine_);
+    const sim::Counters counters = simulate(recording.observations());
     Json report = describe_simulated(options_, machine_, problem_, choice_.front(), counters, batch());
     if (!options_.timing_only)
       add_outcome(report, problem_.finish(choice_.front().summation_depth(problem_.work().k)));
     if (options_.explain) report["candidates"] = describe_candidates(choice_, problem_.timed_task());
-    if (!options_.report.empty()) write_file(options_.report, html_report(report, machine_, *observations));
-    if (!options_.trace.empty())
-      write_file(options_.trace, trace_text(machine_, counters.cycles, observations->timeline));
+    recording.write(report);
     return report;
   }
 
@@ -113,11 +106,17 @@ void print_text(const Json& report, const Machine& machine) {
 
 int sim_command(const Options& options) {
   const Machine machine = load_machine(options.machine);
-  const auto run = [&](const Options& product) { return Simulation(product, machine).run(); };
+  const auto run = [&](const Options& product) {
+    Problem problem(product.problem);
+    return problem.is_matvec() ? simulate_matvec(product, machine, problem)
+                               : Simulation(product, machine, std::move(problem)).run();
+  };
   if (!options.workload.empty()) {
-    return run_workload(
-        options, {[&](const Options& product) { const Simulation planned(product, machine, false); }, run,
-                  LayerRunner::Kind::simulated});
+    return run_workload(options, {[&](const Options& product) {
+                                    const Simulation planned(product, machine, Problem(product.problem),
+                                                             false);
+                                  },
+                                  run, LayerRunner::Kind::simulated});
   }
   const Json report = run(options);
   options.json ? print_json(report) : print_text(report, machine);

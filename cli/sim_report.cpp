@@ -19,10 +19,7 @@ Json describe(const Traffic& traffic) {
 
 std::string replay_command(const Options& options, const Machine& machine, const Problem& problem,
                            const Plan& plan) {
-  std::vector<std::string> words{"weft", "sim", options.machine.machine};
-  for (const std::string& setting : options.machine.settings) words.insert(words.end(), {"--set", setting});
-  for (const std::string& word : problem.arguments()) words.push_back(word);
-  if (plan.placement != Placement{}) words.insert(words.end(), {"--place", to_text(plan.placement)});
+  std::vector<std::string> words = replay_words(options, problem, plan.placement);
   words.insert(words.end(), {"--algorithm", std::string(to_text(plan.algorithm)), "--block",
                              to_text(plan.nest.block), "--plan", to_text(plan)});
   if (machine.has_unequal_nodes())
@@ -32,6 +29,38 @@ std::string replay_command(const Options& options, const Machine& machine, const
 }
 
 }  // namespace
+
+std::vector<std::string> replay_words(const Options& options, const Problem& problem,
+                                      const Placement& placement) {
+  std::vector<std::string> words{"weft", "sim", options.machine.machine};
+  for (const std::string& setting : options.machine.settings) words.insert(words.end(), {"--set", setting});
+  for (const std::string& word : problem.arguments()) words.push_back(word);
+  if (placement != Placement{}) words.insert(words.end(), {"--place", to_text(placement)});
+  return words;
+}
+
+Json describe_counted(const Machine& machine, const Dtype& dtype, double flops, const sim::Counters& counters,
+                      const Traffic& least, const std::string& bottleneck) {
+  const double cycles = real(counters.cycles);
+  const double gflops = cycles > 0 ? flops / machine.seconds(cycles) / 1e9 : 0;
+  const auto busy = [&](Cycles busy_cycles) { return real(busy_cycles) / std::max(cycles, 1.0); };
+  return {{"cycles", counters.cycles},
+          {"simulated_seconds", machine.seconds(cycles)},
+          {"flops", flops},
+          {"gflops", gflops},
+          {"peak_gflops", machine.peak_gflops(dtype)},
+          {"efficiency", gflops / machine.peak_gflops(dtype)},
+          {"bottleneck", bottleneck},
+          {"breakdown", breakdown_of(counters.time, cycles * real(machine.cores()))},
+          {"traffic", describe(counters.traffic)},
+          {"traffic_bound", describe(least)},
+          {"busiest",
+           {{"link", busy(counters.busiest.link)},
+            {"dram", busy(counters.busiest.dram_port)},
+            {"dma", busy(counters.busiest.dma)}}},
+          {"micro_kernel_cycles", counters.micro_kernel_cycles},
+          {"energy_joules", energy_joules(machine, flops, cycles, counters.traffic)}};
+}
 
 Json describe_planned(const Options& options, const Machine& machine, const Problem& problem,
                       const Candidate& candidate) {
@@ -57,30 +86,13 @@ Json describe_simulated(const Options& options, const Machine& machine, const Pr
   const Dtype& dtype = problem.dtype();
   const Shape work = problem.work();
   const Index problems = problem.batch().value_or(1);
-  const double cycles = real(counters.cycles);
-  const double gflops = cycles > 0 ? problem.flops() / machine.seconds(cycles) / 1e9 : 0;
-  const auto busy = [&](Cycles busy_cycles) { return real(busy_cycles) / std::max(cycles, 1.0); };
   const Traffic least =
       traffic_bounds(machine, dtype, work, candidate.plan.placement, problem.reads_c(),
                      deal != nullptr ? deal->loads(work) : loads_of(candidate.schedule(work)), problems);
   Json report = describe_planned(options, machine, problem, candidate);
   report.update(
-      Json{{"cycles", counters.cycles},
-           {"simulated_seconds", machine.seconds(cycles)},
-           {"flops", problem.flops()},
-           {"gflops", gflops},
-           {"peak_gflops", machine.peak_gflops(dtype)},
-           {"efficiency", gflops / machine.peak_gflops(dtype)},
-           {"bottleneck", sim::name_bottleneck(machine, dtype, candidate.plan, work, counters, problems)},
-           {"breakdown", breakdown_of(counters.time, cycles * real(machine.cores()))},
-           {"traffic", describe(counters.traffic)},
-           {"traffic_bound", describe(least)},
-           {"busiest",
-            {{"link", busy(counters.busiest.link)},
-             {"dram", busy(counters.busiest.dram_port)},
-             {"dma", busy(counters.busiest.dma)}}},
-           {"micro_kernel_cycles", counters.micro_kernel_cycles},
-           {"energy_joules", energy_joules(machine, problem.flops(), cycles, counters.traffic)}});
+      describe_counted(machine, dtype, problem.flops(), counters, least,
+                       sim::name_bottleneck(machine, dtype, candidate.plan, work, counters, problems)));
   if (deal != nullptr) {
     const std::string_view worker = worker_names[static_cast<std::size_t>(deal->worker)];
     report["deal"] = {{"to", worker},
@@ -101,6 +113,7 @@ void print_planned(const Json& report, const Machine& machine) {
                                     deal["to"].get<std::string>(), deal["most_on_a_node"].get<Index>(),
                                     deal["at_a_time"].get<Index>()));
   }
+  if (!report.contains("algorithm")) return print_line("plan", settings_text(report["plan"]));
   print_line("plan", plan_text(report));
   if (report.contains("shares")) print_line("shares", shares_text(report["shares"]));
   print_line("blocking", settings_text(report["block"]));
@@ -112,6 +125,14 @@ void print_counted(const Json& report) {
              fmt::format("{} ({:.4g} ms)", report["cycles"].get<Index>(), 1e3 * number("simulated_seconds")));
   print_line("efficiency", fmt::format("{:.1f}% ({:.5g} of {:.5g} GFLOP/s)", 100 * number("efficiency"),
                                        number("gflops"), number("peak_gflops")));
+  if (report.contains("bandwidth")) {
+    const Json& bandwidth = report["bandwidth"];
+    print_line(
+        "bandwidth",
+        fmt::format("{:.1f}% ({:.4g} of {:.4g} bytes a cycle) of {}", 100 * bandwidth["share"].get<double>(),
+                    bandwidth["bytes_per_cycle"].get<double>(),
+                    bandwidth["bound_bytes_per_cycle"].get<double>(), bandwidth["bound"].get<std::string>()));
+  }
   print_line("bottleneck", report["bottleneck"].get<std::string>());
   print_line("energy", fmt::format("{:.4g} mJ", 1e3 * number("energy_joules")));
   std::string_view label = "core time";

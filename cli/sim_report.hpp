@@ -6,6 +6,14 @@
 
 namespace weft::cli {
 
+/// The start of a command that replays the problem, without its plan.
+std::vector<std::string> replay_words(const Options& options, const Problem& problem,
+                                      const Placement& placement);
+
+/// The keys that every simulation has. `least` is the lower bound on its traffic.
+Json describe_counted(const Machine& machine, const Dtype& dtype, double flops, const sim::Counters& counters,
+                      const Traffic& least, const std::string& bottleneck);
+
 /// The problem and the plan, with the command that replays it.
 Json describe_planned(const Options& options, const Machine& machine, const Problem& problem,
                       const Candidate& candidate);

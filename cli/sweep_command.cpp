@@ -8,6 +8,7 @@
 #include "cli/sim_report.hpp"
 #include "cli/sweep_report.hpp"
 #include "cli/sweep_space.hpp"
+#include "cli/vector_simulation.hpp"
 #include "cli/workload.hpp"
 #include "distribution/outlines.hpp"
 #include "gemm/threads.hpp"
@@ -35,6 +36,7 @@ class Sweep {
     if (options.workload.empty()) problems_.emplace_back(options.problem);
     for (const Layer& layer : options.workload.empty() ? std::vector<Layer>{} : layers_of(options_))
       problems_.emplace_back(options_for(layer, options_).problem);
+    if (options.tune) refuse_tuning_of(problems_[0]);
   }
 
   const SweepSpace& space() const { return space_; }
@@ -87,7 +89,11 @@ class Sweep {
     Machine machine = machine_;
     space_.apply(point, options, machine);
     Json layers;
-    for (const Problem& problem : problems_) {
+    for (Problem& problem : problems_) {
+      if (problem.is_matvec()) {
+        layers.push_back(simulate_matvec(options, machine, problem));
+        continue;
+      }
       const tune::Judged best = best_for(machine, problem.timed_task(), options.plan_request());
       layers.push_back(describe_simulated(options, machine, problem, best.candidate, best.counters));
     }
@@ -104,7 +110,7 @@ class Sweep {
   Machine machine_;
   SweepSpace space_;
   Objective objective_;
-  std::vector<Problem> problems_;
+  mutable std::vector<Problem> problems_;  // each point has a process, and so a copy, of its own
 };
 
 /// `wanted` has a 1 for each point without a row. Only the first process has the file.

@@ -74,6 +74,7 @@ class Tuning {
         machine_(machine),
         problem_(options.problem),
         objective_(options.parsed_objective()) {
+    refuse_tuning_of(problem_);
     options_.timing_only = true;
     options.check_outputs();
   }

@@ -68,6 +68,7 @@ class HostTuning {
 
   Json run(const Options& options, const TimeLimit& limit) {
     Problem problem(options.problem);
+    refuse_tuning_of(problem);
     if (std::ranges::count(dtypes, problem.dtype()) == 0)
       throw InputError("a profile holds no plans for {}; tune f32, f64, c32 or c64", problem.dtype().name);
     problem.check_loadable(0);
@@ -83,8 +84,8 @@ class HostTuning {
       return NativeRun<T>(product, host_kernel<T>(), {threads_, {}, request});
     };
     tune::HostTuning found;
-    // The library does not plan a small product.
-    if (!is_small(product) && product.shape().k > 0) {
+    // The library does not plan a small product, nor one that gemv does.
+    if (!is_small(product) && !planned({}).is_matvec() && product.shape().k > 0) {
       ProgressBar bar("tuning", 1);
       const auto within = [&](double share) {
         if (Progress* const shown = bar.counter()) *shown = limit.share_spent();
@@ -156,7 +157,8 @@ class HostTuning {
 };
 
 std::string verdict_of(const Json& report) {
-  if (report["plans"] == 0) return "the library does not plan so little work, so there is nothing to tune";
+  if (report["plans"] == 0)
+    return "the library does not plan a product so small or so thin, so there is nothing to tune";
   const std::string plans = fmt::format("the best of {} plan(s){}", report["plans"].get<Index>(),
                                         report["interrupted"] == true ? " before Ctrl-C" : "");
   if (report["gain"].is_null()) return plans + " was not timed against the default, so nothing is kept";

@@ -42,6 +42,8 @@ std::vector<Layer> layers_of(const Options& options) {
         "--workload names many products; leave out --shape, --a, --b, --c, --out, --report and --trace, "
         "which are for one");
   }
+  if (!problem.op.empty() && lower_case(problem.op) != "gemm")
+    throw InputError("--workload names GEMMs; leave out --op");
   return read_workload(options.workload);
 }
 

@@ -6,6 +6,7 @@
 #include "gemm/native_product.hpp"
 #include "gemm/profiled.hpp"
 #include "gemm/small_product.hpp"
+#include "gemm/vector/matvec.hpp"
 #include "gemm/widened.hpp"
 #include "model/error.hpp"
 
@@ -45,6 +46,8 @@ NativeRun<T>::NativeRun(const Product<T>& product, const Kernel<Accumulator<T>>&
           "them out");
     }
     request.algorithm.reset();  // on one node, they are all the five loops
+    is_matvec_ = request == PlanRequest{} && weft::is_matvec(kernel, product);
+    if (is_matvec_) threads_per_node_ = std::min(options.threads, useful_threads(sweep_cycles<T>(shape)));
     small_ = request == PlanRequest{} && !kernel.only_own_panels && is_small(product);
     const ProductLayout layout = ProductLayout::of(product);
     plan_ = small_ ? small_plan(kernel, layout)
@@ -64,12 +67,14 @@ double NativeRun<T>::scratch_bytes() const {
 template <class T>
 Index NativeRun<T>::summation_depth() const {
   const Index k = product_.shape().k;
+  if (is_matvec_) return sweep_depth(k);
   return choice_.empty() ? weft::summation_depth(k, plan_.nest.block.kc) + plan_.split.k
                          : choice_.front().summation_depth(k);
 }
 
 template <class T>
 void NativeRun<T>::operator()(const Product<T>& product, Progress* progress) const {
+  if (is_matvec_) return multiply_as_matvec(kernel_, product, threads_per_node_);
   if (small_) return multiply_small(kernel_, product);
   if (choice_.empty()) {
     return multiply_native(NativeNode(thread_scratch(bytes_per_node_), threads_per_node_, progress), plan_,

@@ -30,6 +30,7 @@ class NativeRun {
   const NativePlan& plan() const { return plan_; }  ///< without a grid
   const NestPlan& nest() const { return choice_.empty() ? plan_.nest : choice_.front().plan.nest; }
   Index threads() const { return threads_per_node_ * nodes(); }
+  bool is_matvec() const { return is_matvec_; }  ///< gemv does it, and no plan applies
   double scratch_bytes() const;
 
   /// The most roundings that any term of a sum meets.
@@ -49,6 +50,7 @@ class NativeRun {
   Index threads_per_node_;
   Index bytes_per_node_ = 0;
   bool small_ = false;
+  bool is_matvec_ = false;
   NativePlan plan_;
   Choice choice_;
 };

@@ -4,7 +4,9 @@ add_library(weft_gemm STATIC
   batch/batch.cpp batch/factorise.cpp batch/interleaved.cpp batch/products.cpp batch/schedule.cpp batch/small_products.cpp
   batch/solvers.cpp batch/verdicts.cpp
   kernels/quad_kernel.cpp
-  level3/operation.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp level3/two_terms.cpp)
+  level3/operation.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp level3/two_terms.cpp
+  sparse/choice.cpp sparse/csr.cpp sparse/segment_builder.cpp sparse/sparse_matrix.cpp
+  vector/matvec.cpp vector/sweep.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model
   PRIVATE OpenMP::OpenMP_CXX Threads::Threads PkgConfig::highway PkgConfig::hwloc)
 
@@ -21,7 +23,8 @@ function(add_kernels name)
 endfunction()
 
 foreach(element float double c32 c64)
-  add_kernels(${element} kernels/kernels.cpp kernels/corner_kernels.cpp kernels/lane_kernels.cpp)
+  add_kernels(${element} kernels/kernels.cpp kernels/corner_kernels.cpp kernels/lane_kernels.cpp
+    kernels/sparse_kernels.cpp kernels/sweep_kernels.cpp)
   target_compile_definitions(weft_kernels_${element} PRIVATE WEFT_ELEMENT=${element})
 endforeach()
 add_kernels(half kernels/half_kernels.cpp)

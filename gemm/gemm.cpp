@@ -8,6 +8,7 @@
 #include "gemm/pages.hpp"
 #include "gemm/profiled.hpp"
 #include "gemm/threads.hpp"
+#include "gemm/vector/matvec.hpp"
 #include "model/footprint.hpp"
 
 namespace weft {
@@ -44,6 +45,7 @@ std::size_t host_level() {
 template <class T>
 void multiply_planned(const Kernel<Accumulator<T>>& kernel, const Product<T>& product,
                       const PlanRequest& request, std::optional<Index> threads) {
+  if (!is_steered(request) && is_matvec(kernel, product)) return multiply_as_matvec(kernel, product, threads);
   if (!is_steered(request) && !kernel.only_own_panels && multiply_if_small(kernel, product)) return;
   const KernelTraits traits(kernel);
   const Shape shape = product.shape();

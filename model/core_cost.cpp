@@ -1,5 +1,7 @@
 #include "model/core_cost.hpp"
 
+#include <bit>
+
 #include "model/blocking.hpp"
 
 namespace weft {
@@ -45,6 +47,10 @@ Index vectors_in(Index elements, const Machine& machine, const Dtype& dtype) {
   return ceil_div(elements * dtype.bytes(), machine.core.vector_bytes);
 }
 
+Index lanes_in(const Machine& machine, const Dtype& dtype) {
+  return std::max<Index>(machine.core.vector_bytes / dtype.bytes(), 1);
+}
+
 /// One k. An accumulator without a register is loaded and stored at every step.
 CoreCost vector_step(const Shape& tile, Index spilled, const Machine& machine, const Dtype& dtype) {
   const Index column = vectors_in(tile.m, machine, dtype);
@@ -74,7 +80,7 @@ CoreCost engine_step(const Shape& tile, Index spilled, const Machine& machine, c
 /// A step loads a vector for each of its rows' vectors and a scalar for each column: halve whichever are
 /// more.
 CoreCost in_halves(const TileWork& work, const Machine& machine, const Dtype& dtype) {
-  const Index lanes = std::max<Index>(machine.core.vector_bytes / dtype.bytes(), 1);
+  const Index lanes = lanes_in(machine, dtype);
   const Index vectors = ceil_div(work.shape.m, lanes);
   const Dimension cut =
       work.shape.n == 1 || (vectors > 1 && 3 * vectors > 2 * work.shape.n) ? m_axis : n_axis;
@@ -86,6 +92,30 @@ CoreCost in_halves(const TileWork& work, const Machine& machine, const Dtype& dt
   const CoreCost other = core_cost(second, machine, dtype);
   return {one.cycles + other.cycles, one.l1_bytes + other.l1_bytes, other.limit};
 }
+
+/// Loops of several kinds, one after another. The longest names the limit.
+class Phases {
+ public:
+  explicit Phases(const Machine& machine) : machine_(machine) {}
+
+  /// Each trip waits for so many FMAs, each of which needs the one before.
+  void add(Index trips, const Instructions& each, Index chain = 0) {
+    CoreCost trip = cost_of(each, machine_);
+    at_least(trip, real(chain * machine_.core.fma_latency_cycles), "FMA latency");
+    const double cycles = real(trips) * trip.cycles;
+    if (cycles > longest_) total_.limit = trip.limit;
+    longest_ = std::max(longest_, cycles);
+    total_.cycles += cycles;
+    total_.l1_bytes += real(trips) * trip.l1_bytes;
+  }
+
+  CoreCost call() const { return whole_call(1, total_, {0, 0, call_instructions}, machine_); }
+
+ private:
+  const Machine& machine_;
+  CoreCost total_;
+  double longest_ = 0;
+};
 
 }  // namespace
 
@@ -127,6 +157,71 @@ CoreCost core_cost(const ScaleWork& work, const Machine& machine, const Dtype& d
                     {(work.reads_c ? 1 : 0) * vectors * dtype.parts, passes * vectors, call_instructions,
                      passes * work.c.elements() * dtype.bytes()},
                     machine);
+}
+
+Index sweep_width(SweepForm form, const Machine& machine, const Dtype& dtype) {
+  constexpr Index in_flight = 4;  // an entry, x, a row's sum and one to spare
+  const Index each = form == SweepForm::both ? 2 : 1;
+  return std::clamp<Index>((machine.core.registers / vectors_in(1, machine, dtype) - in_flight) / each, 1, 8);
+}
+
+CoreCost core_cost(const SweepWork& work, const Machine& machine, const Dtype& dtype) {
+  const Index by_cols = work.form != SweepForm::turned ? 1 : 0;
+  const Index by_rows = work.form != SweepForm::plain ? 1 : 0;
+  const Index lanes = std::min(lanes_in(machine, dtype), work.a.rows);
+  const Index passes = vectors_in(lanes, machine, dtype);
+  const Index width = sweep_width(work.form, machine, dtype);
+  const Index folds = std::bit_width(static_cast<std::uint64_t>(lanes - 1));  // to add up a vector's lanes
+  Phases phases(machine);
+  for (Index first = 0; first < work.a.cols; first += width) {
+    const Range cols = trip_at(first, width, work.a.cols);
+    const Index steps = ceil_div(work.stairs.rows_in(cols, work.a.rows).size, lanes);
+    const Index masked = steps - ceil_div(work.stairs.rows_within(cols, work.a.rows).size, lanes);
+    const Index moved = cols.size + 2 * by_cols + by_rows;
+    const Index ends = cols.size * (by_cols + 2 * by_rows);
+    phases.add(steps,
+               {cols.size * (by_cols + by_rows) * passes * dtype.parts, moved * passes, loop_instructions,
+                moved * lanes * dtype.bytes()},
+               by_rows * dtype.parts);
+    phases.add(masked, {0, 0, 2 * cols.size});
+    phases.add(1, {by_rows * cols.size * (1 + folds), ends * vectors_in(1, machine, dtype),
+                   loop_instructions + cols.size, ends * dtype.bytes()});
+  }
+  return phases.call();
+}
+
+/// Each code is a load and an addition. There is no gather instruction, so each scattered x is a load too.
+CoreCost core_cost(const SegmentWork& work, const Machine& machine, const Dtype& dtype) {
+  const Segment& segment = *work.segment;
+  const Index bytes = dtype.bytes();
+  const Index height = slice_bytes / bytes;
+  const Index one = vectors_in(1, machine, dtype);
+  const Index slice = vectors_in(height, machine, dtype);
+  const Index code_bytes = segment.wide ? 4 : 2;
+  const Index block = segment.side * vectors_in(segment.side, machine, dtype);
+  Phases phases(machine);
+  phases.add(segment.diagonal.steps,
+             {slice * dtype.parts, 1 + 2 * slice, 1 + slice + loop_instructions, 4 + 2 * slice_bytes},
+             dtype.parts);
+  phases.add(segment.gathered.steps,
+             {slice * dtype.parts, height * (1 + one) + slice, height + slice + loop_instructions,
+              height * code_bytes + 2 * slice_bytes},
+             dtype.parts);
+  phases.add(segment.plain.steps,
+             {one * dtype.parts, 1 + 2 * one, 1 + loop_instructions, code_bytes + 2 * bytes}, dtype.parts);
+  phases.add(
+      segment.blocked.steps,
+      {block * dtype.parts, 1 + segment.side * one + block,
+       1 + (segment.padded ? block : 0) + loop_instructions, 4 + (segment.side + 1) * segment.side * bytes},
+      dtype.parts);
+  const Index strips =
+      segment.diagonal.count + segment.gathered.count + segment.plain.count + segment.blocked.count;
+  phases.add(strips, {0, 1, loop_instructions, 4});
+  phases.add(segment.gathered.count * height + segment.plain.count, {0, 1, 1, 2});
+  const Index passes = work.reads_y ? 2 : 1;
+  const Index vectors = vectors_in(segment.rows.size, machine, dtype);
+  phases.add(1, {passes * vectors * dtype.parts, passes * vectors, 0, passes * segment.rows.size * bytes});
+  return phases.call();
 }
 
 }  // namespace weft

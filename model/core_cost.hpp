@@ -4,7 +4,8 @@
 #include <string_view>
 
 #include "model/machine.hpp"
-#include "model/work.hpp"
+#include "model/segment.hpp"
+#include "model/sweep_work.hpp"
 
 namespace weft {
 
@@ -17,5 +18,12 @@ struct CoreCost {
 CoreCost core_cost(const TileWork& work, const Machine& machine, const Dtype& dtype);
 CoreCost core_cost(const PackWork& work, const Machine& machine, const Dtype& dtype);
 CoreCost core_cost(const ScaleWork& work, const Machine& machine, const Dtype& dtype);
+
+// A matrix engine has nothing to reuse in these, so they run on the FMA units.
+CoreCost core_cost(const SweepWork& work, const Machine& machine, const Dtype& dtype);
+CoreCost core_cost(const SegmentWork& work, const Machine& machine, const Dtype& dtype);
+
+/// How many columns a sweep takes together: up to eight, as far as their factors and sums fit the registers.
+Index sweep_width(SweepForm form, const Machine& machine, const Dtype& dtype);
 
 }  // namespace weft

@@ -39,26 +39,14 @@ Cause waiting_for_transfers(const Counters& counters) {
                       percent(busy))};
 }
 
-}  // namespace
-
-std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Plan& plan, const Shape& shape,
-                            const Counters& counters, Index problems) {
-  if (shape.multiply_adds() == 0) return "There is nothing to multiply.";
+std::string name_worst(const Machine& machine, const Counters& counters, Cause computing, Cause waiting) {
   const CoreTime& time = counters.time;
   const double available = static_cast<double>(counters.cycles) * static_cast<double>(machine.cores());
-  const Blocking& block = plan.nest.block;
-  const Shape tile{std::min({block.mr, block.mc, plan.step.m}), std::min({block.nr, block.nc, plan.step.n}),
-                   std::min({block.kc, plan.step.k, shape.k})};
-  const std::string_view limit = core_cost(TileWork{tile, true, {}, {}, {}}, machine, dtype).limit;
-  const double of_peak = real(problems) * dtype.flops(shape) / machine.core.flops_per_cycle(dtype) /
-                         time.compute * real(machine.grid.nodes()) / machine.total_speed();
   std::array<Cause, 6> causes{
-      {{time.compute, fmt::format("the cores' {}", limit),
-        fmt::format("the {}x{} micro-kernel takes {{}} of core time, and runs at {} of peak", tile.m, tile.n,
-                    percent(of_peak))},
+      {std::move(computing),
        {time.pack, "packing", "it takes {} of core time, so each packed block is used too little"},
        {time.local_stall, "the local memory", "the cores stall on it for {} of their time"},
-       waiting_for_transfers(counters),
+       std::move(waiting),
        {time.synchronisation, "synchronisation",
         "the start, forks, joins and DMA calls take {} of core time"},
        {available - time.total(), "too little parallel work", "the cores are idle {} of the time"}}};
@@ -74,6 +62,57 @@ std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Pl
   return fmt::format("Bound by {}: {}{}.", worst.name,
                      fmt::format(fmt::runtime(worst.evidence), percent(worst.core_cycles / available)),
                      close_behind);
+}
+
+constexpr std::string_view nothing_to_multiply = "There is nothing to multiply.";
+
+}  // namespace
+
+std::string name_bottleneck(const Machine& machine, const Dtype& dtype, const Plan& plan, const Shape& shape,
+                            const Counters& counters, Index problems) {
+  if (shape.multiply_adds() == 0) return std::string(nothing_to_multiply);
+  const Blocking& block = plan.nest.block;
+  const Shape tile{std::min({block.mr, block.mc, plan.step.m}), std::min({block.nr, block.nc, plan.step.n}),
+                   std::min({block.kc, plan.step.k, shape.k})};
+  const std::string_view limit = core_cost(TileWork{tile, true, {}, {}, {}}, machine, dtype).limit;
+  const double of_peak = real(problems) * dtype.flops(shape) / machine.core.flops_per_cycle(dtype) /
+                         counters.time.compute * real(machine.grid.nodes()) / machine.total_speed();
+  return name_worst(machine, counters,
+                    {counters.time.compute, fmt::format("the cores' {}", limit),
+                     fmt::format("the {}x{} micro-kernel takes {{}} of core time, and runs at {} of peak",
+                                 tile.m, tile.n, percent(of_peak))},
+                    waiting_for_transfers(counters));
+}
+
+Bandwidth narrowest_on_the_way(const Machine& machine, bool from_dram) {
+  const NetworkSpec& noc = machine.noc;
+  const double link =
+      noc.link_bytes_per_cycle * real(noc.packet_bytes) / real(noc.wire_bytes(noc.packet_bytes));
+  const double nodes = real(machine.grid.nodes());
+  const double local = machine.total_speed() * machine.local.bytes_per_cycle;
+  if (!from_dram) return {"the local memories' bandwidth", local};
+  // The DMA engine writes each byte into the local memory, and a core reads it.
+  return std::ranges::min(
+      {Bandwidth{"DRAM bandwidth", machine.dram.bytes_per_cycle},
+       Bandwidth{"the bandwidth of DRAM's links to the network", real(machine.dram_ports()) * link},
+       Bandwidth{"the bandwidth of the nodes' links to the network", nodes * link},
+       Bandwidth{"the DMA engines' bandwidth", nodes * machine.dma.bytes_per_cycle},
+       Bandwidth{"the local memories' bandwidth", local / 2}},
+      {}, &Bandwidth::bytes_per_cycle);
+}
+
+std::string name_bottleneck(const Machine& machine, const Counters& counters, std::string_view core_limit,
+                            const Bandwidth& bound, double bytes) {
+  if (core_limit.empty()) return std::string(nothing_to_multiply);
+  const double rate = bytes / real(counters.cycles);
+  if (rate >= 0.7 * bound.bytes_per_cycle) {
+    return fmt::format("Bound by {}: the run moves {:.3g} of the {:.3g} bytes a cycle that it allows, or {}.",
+                       bound.name, rate, bound.bytes_per_cycle, percent(rate / bound.bytes_per_cycle));
+  }
+  return name_worst(
+      machine, counters,
+      {counters.time.compute, fmt::format("the cores' {}", core_limit), "the kernel takes {} of core time"},
+      waiting_for_transfers(counters));
 }
 
 }  // namespace weft::sim

@@ -12,9 +12,9 @@ Dma::Dma(const sc_core::sc_module_name& name, Session& session, Index number,
       memory_(memory) {
   for (const Role role : {Role::a, Role::b}) {
     Membership& membership = groups_[role];
-    membership.group = session.schedule.senders(role).direction();
+    membership.group = session.senders[role];
     membership.own = membership.group.place_of(number);
-    membership.rounds = all_gather_rounds(session.collective(), membership.group.size, membership.own);
+    membership.rounds = all_gather_rounds(session.collective, membership.group.size, membership.own);
     membership.step_ends.resize(2 * (membership.rounds.size() + 1));
   }
   sc_core::sc_spawn([this] { serve(); }, "serve");
@@ -30,7 +30,7 @@ Dma::Ticket Dma::start_dram(tlm::tlm_command command, Index bytes, std::function
 
 Dma::Ticket Dma::start_all_gather(Role role, std::vector<Range> pieces) {
   return enqueue(Activity::all_gather, [=, this, pieces = std::move(pieces)] {
-    if (session_.collective() != Collective::multicast) return gather_by_reading(role, pieces);
+    if (session_.collective != Collective::multicast) return gather_by_reading(role, pieces);
     gather_by_multicast(role, pieces[static_cast<std::size_t>(groups_[role].own)]);
   });
 }

@@ -1,6 +1,9 @@
 #include "sim/meter.hpp"
 
+#include <cmath>
 #include <utility>
+
+#include "model/footprint.hpp"
 
 namespace weft::sim {
 namespace {
@@ -27,24 +30,34 @@ Meter::Meter(const Machine& machine, const Dtype& dtype, double dram_round_trip)
 
 /// A cache stalls the core at each miss. A scratchpad's DMA works a step ahead, so only its excess shows.
 template <class Work, class Accesses>
-void Meter::charge_step(const Work& work, double CoreTime::*kind, Accesses&& accesses) {
+CoreCost Meter::charge_step(const Work& work, double CoreTime::*kind, Accesses&& accesses) {
   const CoreCost core = core_cost(work, machine_, dtype_);
   stall(core.cycles, kind);
   cost_.traffic.l1 += core.l1_bytes;
   effort_ += step_effort;
   const double before = cost_.traffic.local;
   accesses();
-  if (l1_) return;
+  if (l1_) return core;
   const double transfer =
       real(machine_.local.latency_cycles) + (cost_.traffic.local - before) / machine_.local.bytes_per_cycle;
   stall(std::exchange(primed_, true) ? std::max(transfer - core.cycles, 0.0) : transfer,
         &CoreTime::local_stall);
   if (!local_) ++turnovers_;
+  return core;
+}
+
+/// Of a kernel.
+template <class Work, class Accesses>
+void Meter::charge_call(const Work& work, Accesses&& accesses) {
+  const double began = cost_.cycles;
+  const CoreCost core = charge_step(work, &CoreTime::compute, accesses);
+  if (core.cycles > longest_call_.cycles) longest_call_ = core;
+  ++cost_.tile_calls;
+  cost_.tile_cycles += cost_.cycles - began;
 }
 
 void Meter::charge(const TileWork& work) {
-  const double began = cost_.cycles;
-  charge_step(work, &CoreTime::compute, [&] {
+  charge_call(work, [&] {
     if (!l1_) return feed_scratchpad(work);
     for (Index k = 0; k < work.shape.k; ++k) {
       touch_l1(column(work.a, k), false);
@@ -52,8 +65,6 @@ void Meter::charge(const TileWork& work) {
     }
     touch(work.c, true);
   });
-  ++cost_.tile_calls;
-  cost_.tile_cycles += cost_.cycles - began;
 }
 
 /// A micro-panel that the last call used is still there.
@@ -95,6 +106,59 @@ void Meter::charge(const ScaleWork& work) {
   });
 }
 
+/// A cache sees the columns of a group a line at a time. A scratchpad keeps the rows' vectors throughout.
+void Meter::charge(const SweepWork& work) {
+  const bool by_cols = work.form != SweepForm::turned;
+  const bool by_rows = work.form != SweepForm::plain;
+  const auto touch_part = [&](const Region& region, Index col, Range rows, bool write) {
+    touch_bytes({column(region, col).begin + rows.begin * dtype_.bytes(), rows.size * dtype_.bytes()}, write);
+  };
+  const auto touch_vectors = [&](Range rows) {
+    if (by_rows) touch_part(work.by_row, 0, rows, false);
+    if (by_cols && !l1_) touch_part(work.row_sums, 0, rows, false);
+    if (by_cols) touch_part(work.row_sums, 0, rows, true);
+  };
+  const Index width = sweep_width(work.form, machine_, dtype_);
+  const Index step = l1_ ? std::max<Index>(machine_.l1.line_bytes / dtype_.bytes(), 1) : work.a.rows;
+  charge_call(work, [&] {
+    for (Index first = 0; first < work.a.cols; first += width) {
+      const Range cols = trip_at(first, width, work.a.cols);
+      const Range stored = work.stairs.rows_in(cols, work.a.rows);
+      if (by_cols) touch_part(work.by_col, 0, cols, false);
+      for (Index row = stored.begin; row < stored.end(); row += step) {
+        const Range rows = trip_at(row, step, stored.end());
+        for (Index col = cols.begin; col < cols.end(); ++col) touch_part(work.a, col, rows, false);
+        if (l1_) touch_vectors(rows);
+      }
+      if (by_rows) touch_part(work.col_sums, 0, cols, true);
+    }
+    if (!l1_) touch_vectors({0, work.a.rows});
+  });
+}
+
+/// The segment's bytes count as one stream, which keeps pace with its values. Each read of x is followed.
+void Meter::charge(const SegmentWork& work) {
+  const Segment& segment = *work.segment;
+  const Index x = column(work.x, 0).begin;
+  charge_call(work, [&] {
+    Index values = 0;
+    Index streamed = 0;
+    const auto stream_to = [&](Index end) {
+      if (end > streamed) touch_bytes({work.matrix + streamed, end - streamed}, false);
+      streamed = std::max(streamed, end);
+    };
+    const double pace = real(segment.bytes) / real(std::max<Index>(segment.words_at / dtype_.bytes(), 1));
+    for_each_read(segment, dtype_.bytes(), [&](Index count, Range cols) {
+      values += count;
+      stream_to(std::min(round_up(std::llround(pace * real(values)), buffer_alignment), segment.bytes));
+      touch_bytes({x + cols.begin * dtype_.bytes(), cols.size * dtype_.bytes()}, false);
+    });
+    stream_to(segment.bytes);
+    if (work.reads_y && !l1_) touch(work.y, false);
+    touch(work.y, true);
+  });
+}
+
 void Meter::flush_l1() {
   resident_ = {};
   primed_ = false;
@@ -125,10 +189,10 @@ void Meter::touch(const Region& region, bool write) {
     return;
   }
   const Region columns = by_columns(region);
-  for (Index col = 0; col < columns.cols; ++col) {
-    l1_ ? touch_l1(column(columns, col), write) : touch_local(column(columns, col), write);
-  }
+  for (Index col = 0; col < columns.cols; ++col) touch_bytes(column(columns, col), write);
 }
+
+void Meter::touch_bytes(Range bytes, bool write) { l1_ ? touch_l1(bytes, write) : touch_local(bytes, write); }
 
 /// A write fetches its line too. A write-back costs the core only the transfer.
 void Meter::touch_l1(Range bytes, bool write) {

@@ -22,6 +22,8 @@ class Meter {
   void charge(const TileWork& work);
   void charge(const PackWork& work);
   void charge(const ScaleWork& work);
+  void charge(const SweepWork& work);
+  void charge(const SegmentWork& work);
 
   /// Writes L1 back and empties it, as a core does around a fork: L1s are not kept coherent.
   void flush_l1();
@@ -31,6 +33,9 @@ class Meter {
 
   Cost& cost() { return cost_; }
 
+  /// The part of the core that set the pace of its longest call of a kernel.
+  std::string_view kernel_limit() const { return longest_call_.limit; }
+
   /// How many times its own size the outermost cache has fetched. With no cache, every step starts afresh.
   double turnovers() const { return turnovers_; }
 
@@ -39,10 +44,13 @@ class Meter {
 
  private:
   template <class Work, class Accesses>
-  void charge_step(const Work& work, double CoreTime::*kind, Accesses&& accesses);
+  CoreCost charge_step(const Work& work, double CoreTime::*kind, Accesses&& accesses);
+  template <class Work, class Accesses>
+  void charge_call(const Work& work, Accesses&& accesses);
 
   Range column(const Region& region, Index col) const;
   void touch(const Region& region, bool write);
+  void touch_bytes(Range bytes, bool write);
   void touch_l1(Range bytes, bool write);
   void touch_local(Range bytes, bool write);
   void stall(double cycles, double CoreTime::*kind);
@@ -56,6 +64,7 @@ class Meter {
   std::array<Region, 2> resident_{};  // the micro-panels in a scratchpad L1
   bool primed_ = false;               // its DMA has had a step in which to fetch the next one's operands
   Cost cost_;
+  CoreCost longest_call_;
   double turnovers_ = 0;
   Index effort_ = 0;
 };

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstring>
+#include <map>
 #include <utility>
 #include <vector>
 
 #include "distribution/batch_deal.hpp"
+#include "distribution/streaming.hpp"
 #include "gemm/native_node.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/traits.hpp"
@@ -25,8 +27,13 @@ struct Session {
   Session(const Machine& chip, const Schedule& steps, const Dtype& type, const KernelTraits& kernel,
           Mode mode, const BatchDeal* batch = nullptr);
 
-  Collective collective() const { return schedule.plan().collective.value_or(Collective::ring); }
-  Index rank_of(Index number) const { return schedule.distribution().rank_of(number); }
+  /// For a program other than eSUMMA, whose nodes each hold so many bytes.
+  Session(const Machine& chip, const Dtype& type, const KernelTraits& kernel, Mode mode, Index bytes,
+          const Placement& placement);
+
+  Index rank_of(Index number) const {
+    return schedule != nullptr ? schedule->distribution().rank_of(number) : number;
+  }
 
   bool has_data() const { return node_bytes_ > 0; }
   std::byte* memory_of(Index rank) const {
@@ -44,18 +51,25 @@ struct Session {
   }
 
   const Machine& machine;
-  const Schedule& schedule;
-  const BatchDeal* deal;  ///< if it is a batch; the schedule is then one problem's
+  const Schedule* schedule = nullptr;  ///< if the program is eSUMMA
+  const BatchDeal* deal = nullptr;     ///< if it is a batch; the schedule is then one problem's
+  Collective collective = Collective::ring;
+  ByRole<Direction> senders{};  ///< of each operand's all-gathers
+  ByRole<bool> is_placed;
   Dtype dtype;
   KernelTraits native_kernel;
   Footprint held;
   Meter meter;
   std::vector<std::pair<UpdateWork, Cost>> updates;  ///< timed so far; a product has only a few kinds
   std::vector<std::pair<SumWork, Cost>> sums;
+  std::map<JobKind, Cost> jobs;
   Progress* progress = nullptr;
   Observations* observations = nullptr;
 
  private:
+  Session(const Machine& chip, const Dtype& type, const KernelTraits& kernel, Mode mode,
+          const Footprint& footprint, const ByRole<bool>& placed);
+
   Index widening_;    // the host keeps half precision as single, so that partial sums are never rounded to it
   Index node_bytes_;  // packed blocks take room in the simulated memory, but the arithmetic uses the host's
   Pages data_;

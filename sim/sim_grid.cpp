@@ -18,7 +18,7 @@ void SimGrid::wait(const Pending& pending) {
 /// An operand that is placed in the node is used where it lies: only the host copies it.
 SimGrid::Pending SimGrid::move_piece(tlm::tlm_command command, Role role, Index elements,
                                      std::function<void(Index)> copy) {
-  if (session_.schedule.is_placed(role)) {
+  if (session_.is_placed[role]) {
     if (copy) copy(rank_);
     return {0, Activity::wait_for_dram};
   }
@@ -59,7 +59,7 @@ Cost SimGrid::cost_of(const UpdateWork& work, const std::function<Cost()>& measu
     // It must hold what it does between updates: the last one's data, and then the panels that came since.
     measure();
     const Footprint& held = session_.held;
-    const Schedule& schedule = session_.schedule;
+    const Schedule& schedule = *session_.schedule;
     const Index a_bytes = schedule.stay(Role::a) == 1 ? held.a / schedule.slots(Role::a) : 0;
     const Index pair_bytes = a_bytes + (schedule.stay(Role::b) == 1 ? held.b / schedule.slots(Role::b) : 0);
     session_.meter.receive({held.c, held.a + held.b - pair_bytes});
@@ -69,6 +69,19 @@ Cost SimGrid::cost_of(const UpdateWork& work, const std::function<Cost()>& measu
   }
   arrival.add(measure());
   return session_.updates.emplace_back(work, arrival).second;
+}
+
+Cost SimGrid::cost_of(const std::optional<JobKind>& kind, Range arrived,
+                      const std::function<Cost()>& measure) {
+  if (kind && session_.jobs.contains(*kind)) return session_.jobs[*kind];
+  // A local cache holds the node's buffers, as far as they fit, and has just been sent the job's data.
+  if (session_.meter.effort() == 0) session_.meter.receive({0, session_.held.blocks()});
+  session_.meter.cost() = {};
+  session_.meter.receive(arrived);
+  Cost cost = std::exchange(session_.meter.cost(), {});
+  cost.add(measure());
+  if (kind) session_.jobs[*kind] = cost;
+  return cost;
 }
 
 /// The cores share the entries out. The terms lie one after another, past the packed blocks.

@@ -87,6 +87,14 @@ class SimGrid {
     if (session_.progress != nullptr) *session_.progress += real(work.problems) * work.shape.multiply_adds();
   }
 
+  /// Runs `job.run(node)` for its arithmetic, and again for its time.
+  template <class Run>
+  void compute(const TimedNode& node, const NodeJob<Run>& job) {
+    if (session_.has_data()) job.run(NativeNode({}, 1));
+    charge(cost_of(job.kind, job.arrived, [&] { return node.measure(job.run); }), Activity::update);
+    if (session_.progress != nullptr) *session_.progress += job.progress;
+  }
+
   const Cost& spent() const { return spent_; }
 
  private:
@@ -107,6 +115,7 @@ class SimGrid {
   void account(Cycles began, const CoreTime& time);
   Cost cost_of(const UpdateWork& work, const std::function<Cost()>& measure);
   Cost cost_of(const SumWork& work);
+  Cost cost_of(const std::optional<JobKind>& kind, Range arrived, const std::function<Cost()>& measure);
   void charge(Cost cost, Activity activity);
   NestPlan native_plan(const Shape& shape, Index kc) const;
 
@@ -117,6 +126,6 @@ class SimGrid {
   Cost spent_;
 };
 
-static_assert(Grid<SimGrid>);
+static_assert(StreamingGrid<SimGrid>);
 
 }  // namespace weft::sim

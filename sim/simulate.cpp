@@ -7,14 +7,14 @@ namespace weft::sim {
 
 template <class T>
 Counters simulate(Session& session, const Kernel<T>& kernel, const Product<T>& product) {
-  return run_chip(session, [&](SimGrid& grid) { summa(grid, session.schedule, kernel, product); });
+  return run_chip(session, [&](SimGrid& grid) { summa(grid, *session.schedule, kernel, product); });
 }
 
 template <class T>
 Counters simulate_batch(Session& session, const Kernel<T>& kernel,
                         const std::function<Product<T>(Index)>& problem) {
   return run_chip(session, [&](SimGrid& grid) {
-    multiply_dealt(grid, *session.deal, session.schedule, kernel, problem);
+    multiply_dealt(grid, *session.deal, *session.schedule, kernel, problem);
   });
 }
 

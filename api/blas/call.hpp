@@ -53,6 +53,13 @@ struct Call {
 
   /// The first, in the order in which every routine lists them.
   Field bad_field() const {
+    if (const Field bad = bad_option_or_size(); bad != Field::none) return bad;
+    if (!a_matrix().fits(lda)) return Field::lda;
+    if (!b_matrix().fits(ldb)) return Field::ldb;
+    return c_matrix().fits(ldc) ? Field::none : Field::ldc;
+  }
+
+  Field bad_option_or_size() const {
     const auto is_op = [](int op) { return op >= no_trans && op <= conj_trans; };
     const int barred = !is_complex<T>              ? 0
                        : is_one_of(R, syrk, syr2k) ? conj_trans
@@ -65,9 +72,7 @@ struct Call {
     if (!is_op(trans_b)) return Field::trans_b;
     if (diag != unit && diag != non_unit) return Field::diag;
     if ((m | n | k) < 0) return m < 0 ? Field::m : n < 0 ? Field::n : Field::k;
-    if (!a_matrix().fits(lda)) return Field::lda;
-    if (!b_matrix().fits(ldb)) return Field::ldb;
-    return c_matrix().fits(ldc) ? Field::none : Field::ldc;
+    return Field::none;
   }
 
   /// Its views have no memory.

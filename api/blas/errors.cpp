@@ -36,7 +36,10 @@ bool is_own(std::string_view routine) {
   const std::size_t stem = name.starts_with("cblas_") ? 7 : 1;
   const auto blas_names =
       std::span(weft::routine_names).first(static_cast<std::size_t>(weft::Routine::potrf));
-  return name.starts_with("weft_") || name.ends_with("gemmtr") || name.find("gemm_batch") == stem ||
+  const bool is_level_2 = name.substr(std::min(stem, name.size())) == "gemv" || name.ends_with("hemv") ||
+                          name.ends_with("ssymv") || name.ends_with("dsymv");
+  return is_level_2 || name.starts_with("weft_") || name.ends_with("gemmtr") ||
+         name.find("gemm_batch") == stem ||
          (name.size() > stem && std::ranges::count(blas_names, name.substr(stem)) > 0);
 }
 

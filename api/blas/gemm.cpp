@@ -35,7 +35,7 @@ template <class T>
 Field run(const GemmCall<T>& call) {
   const GemmCall<T> plain = by_columns(call);
   const auto* const kernel = host_kernel_if_known<Accumulator<T>>();
-  if (kernel == nullptr || !has_small_sides<T>({plain.m, plain.n, plain.k}) ||
+  if (kernel == nullptr || !has_small_sides<T>({plain.m, plain.n, plain.k}) || plain.m == 1 || plain.n == 1 ||
       plain.bad_field() != Field::none || plain.alpha == Accumulator<T>{0}) [[unlikely]] {
     return check_and_run(call);
   }
@@ -47,7 +47,8 @@ Field run(const GemmCall<T>& call) {
 
 WEFT_IN_BLAS_TYPES(WEFT_ENTRIES, gemm)
 
-#define WEFT_OWN_ENTRY(x, T, routine) WEFT_C_ENTRY(weft_##x##routine, "weft_" #x #routine, routine, T, int)
+#define WEFT_OWN_ENTRY(x, T, routine) \
+  WEFT_C_ENTRY(weft_##x##routine, "weft_" #x #routine, routine, WEFT_LIST_gemm, T, int)
 WEFT_IN_OTHER_TYPES(WEFT_OWN_ENTRY, gemm)
 
 }  // namespace weft::blas

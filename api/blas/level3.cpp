@@ -16,7 +16,7 @@ template <Routine R, class T>
 WEFT_REST_OF_LEVEL_3(WEFT_ENTRIES)
 
 // Netlib's name for gemmt.
-#define WEFT_GEMMTR_ENTRIES(x, T, routine) WEFT_ENTRIES_NAMED(x##gemmtr, T, routine)
+#define WEFT_GEMMTR_ENTRIES(x, T, routine) WEFT_ENTRIES_LISTED(x##gemmtr, T, routine, WEFT_LIST_gemmt)
 WEFT_IN_BLAS_TYPES(WEFT_GEMMTR_ENTRIES, gemmt)
 
 }  // namespace weft::blas

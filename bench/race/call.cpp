@@ -31,8 +31,9 @@ std::pair<int, int> a_of(const Trial& trial) {
 
 std::pair<int, int> b_of(const Trial& trial) {
   if (trial.name().ends_with("2k")) return a_of(trial);
-  return trial.name().starts_with("gemm") ? stored(trial.k, trial.n, trial.trans_b)
-                                          : std::pair(trial.m, trial.n);
+  return trial.name().starts_with("gemm") || trial.kind == Kind::level2
+             ? stored(trial.k, trial.n, trial.trans_b)
+             : std::pair(trial.m, trial.n);
 }
 
 template <class T>
@@ -54,6 +55,8 @@ class TypedCall final : public Call {
     c_.save();
     if (trial.kind == Kind::gemm || trial.kind == Kind::level3) {
       bind_single();
+    } else if (trial.kind == Kind::level2) {
+      bind_level2();
     } else {
       trial.kind == Kind::factorisation ? bind_factorisation() : bind_batch();
     }
@@ -124,6 +127,17 @@ class TypedCall final : public Call {
     if (name.ends_with("mm")) return with_a(then_b, &t.side, &t.uplo, &t.m, &t.n);
     if (name.ends_with("2k")) return with_a(then_b, &t.uplo, &t.trans_a, &t.n, &t.k);
     with_a(then_beta, &t.uplo, &t.trans_a, &t.n, &t.k);
+  }
+
+  void bind_level2() {
+    static constexpr int step = 1;
+    const Trial& t = trial_;
+    const auto then_rest = [&](auto... before) {
+      bind(find("{}{}_"), before..., &alpha_, a_.starts[0], a_.leading.data(), b_.starts[0], &step, &beta_,
+           c_.starts[0], &step, one_letter);
+    };
+    if (t.name() != "gemv") return then_rest(&t.uplo, &t.m);
+    t.trans_a == 'N' ? then_rest(&t.trans_a, &t.m, &t.k) : then_rest(&t.trans_a, &t.k, &t.m);
   }
 
   /// An array with a value for each group.

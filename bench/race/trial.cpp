@@ -45,6 +45,19 @@ void make_level3(Trial& trial, std::mt19937& random) {
   trial.k = has_side ? order : other;
 }
 
+/// Half of gemv's are square. x is k × 1, and y is m × 1.
+void make_level2(Trial& trial, std::mt19937& random) {
+  const std::string_view name = trial.name();
+  trial.kind = Kind::level2;
+  if (name != "gemv") trial.type = pick(name == "symv" ? "sd" : "cz", random);
+  trial.uplo = pick("LU", random);
+  draw_transposes(trial, random);
+  trial.m = log_uniform(16, 8000, random);
+  trial.k = name != "gemv" || random() % 2 == 0 ? trial.m : log_uniform(16, 8000, random);
+  trial.n = 1;
+  trial.trans_b = 'N';
+}
+
 void make_batch(Trial& trial, std::string_view class_name, std::mt19937& random) {
   trial.count = log_uniform(200, 3000, random);
   trial.padding = 0;
@@ -90,6 +103,7 @@ Trial Trial::problem(int index) const {
 
 std::string Trial::text() const {
   const std::string more = kind == Kind::gemm     ? ""
+                           : kind == Kind::level2 ? std::string{' ', uplo}
                            : kind == Kind::level3 ? std::string{' ', side, uplo, diag}
                                                   : fmt::format(" x{}", count);
   return fmt::format("{} {}{}{} {}x{}x{} pad {} offset {} beta {}", type, trans_a, trans_b, more, m, n, k,
@@ -111,8 +125,12 @@ Trial draw_trial(std::string_view class_name, std::mt19937& random) {
   const auto other = std::ranges::find(other_classes, class_name);
   if (other == other_classes.end()) return trial;
   const bool is_level3 = other < std::ranges::find(other_classes, "batch");
-  if (is_level3 || class_name.ends_with("trf")) std::ranges::copy(class_name, (trial.routine = {}).begin());
-  is_level3 ? make_level3(trial, random) : make_batch(trial, class_name, random);
+  const bool is_level2 = class_name.ends_with("mv");
+  if (is_level3 || is_level2 || class_name.ends_with("trf"))
+    std::ranges::copy(class_name, (trial.routine = {}).begin());
+  is_level3   ? make_level3(trial, random)
+  : is_level2 ? make_level2(trial, random)
+              : make_batch(trial, class_name, random);
   return trial;
 }
 

@@ -8,7 +8,7 @@
 
 namespace weft::race {
 
-enum class Kind { gemm, level3, batch, groups, interleaved, factorisation };
+enum class Kind { gemm, level3, level2, batch, groups, interleaved, factorisation };
 
 /// Plain data, so that it can go through a pipe.
 struct Trial {
@@ -36,9 +36,9 @@ struct Trial {
 };
 
 inline constexpr std::array<std::string_view, 4> gemm_classes{"small", "medium", "skinny", "large"};
-inline constexpr std::array<std::string_view, 14> other_classes{
-    "symm", "hemm",  "syrk",  "herk",   "syr2k",       "her2k", "trmm",
-    "trsm", "gemmt", "batch", "groups", "interleaved", "potrf", "getrf"};
+inline constexpr std::array<std::string_view, 17> other_classes{
+    "symm",  "hemm",   "syrk",        "herk",  "syr2k", "her2k", "trmm", "trsm", "gemmt",
+    "batch", "groups", "interleaved", "potrf", "getrf", "gemv",  "symv", "hemv"};
 
 /// Sizes are log-uniform. Four draws in five are real.
 Trial draw_trial(std::string_view class_name, std::mt19937& random);

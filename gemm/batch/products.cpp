@@ -6,6 +6,7 @@
 #include "gemm/native_product.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/profiled.hpp"
+#include "gemm/vector/matvec.hpp"
 
 namespace weft {
 namespace {
@@ -27,7 +28,7 @@ template <class T>
 [[gnu::noinline]] void multiply_larger_ones(const Batch<T>& batch, const Portion& portion,
                                             const Kernel<Accumulator<T>>& kernel,
                                             const PlanRequest& request) {
-  if (portion.threads == 1) {
+  if (portion.threads == 1 && (is_steered(request) || !is_matvec<T>(kernel, batch.operation))) {
     try {
       return multiply_with_one_plan(batch, portion.problems, kernel, request);
     } catch (const std::bad_alloc&) {

@@ -41,12 +41,7 @@ HWY_INLINE void for_each_vector(const CornerArgs<T>& args, T* entries, Index row
 }
 
 HWY_INLINE V copies_of(const View<const T>& t, Index i, Index j) {
-  const T entry = t(i, j);
-  if constexpr (is_complex<T>) {
-    return conjugate_if<T>(t.conjugated, D{},
-                           hn::OddEven(hn::Set(D{}, std::imag(entry)), hn::Set(D{}, std::real(entry))));
-  }
-  return hn::Set(D{}, std::real(entry));
+  return conjugate_if<T>(t.conjugated, D{}, HWY_NAMESPACE::copies_of(D{}, t(i, j)));
 }
 
 template <int Side>

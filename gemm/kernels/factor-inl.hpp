@@ -33,6 +33,13 @@ HWY_INLINE V real_parts(V x) {
   return x;
 }
 
+template <class D, class T>
+HWY_INLINE hn::Vec<D> copies_of(D d, const T& element) {
+  if constexpr (is_complex<T>)
+    return hn::OddEven(hn::Set(d, std::imag(element)), hn::Set(d, std::real(element)));
+  return hn::Set(d, std::real(element));
+}
+
 /// Multiplies vectors by one T, or each element by its own.
 template <class T, class D>
 class Factor {

@@ -15,33 +15,38 @@ HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
 
 template <class T>
-void merge(const T& alpha, const View<const T>& sums, const T& beta, const Band<T>& band) {
+HWY_INLINE void merge_column(const T& alpha, const T* sums, bool conjugate, const T& beta, T* c,
+                             Index count) {
   using R = Real<T>;
   using D = hn::ScalableTag<R>;
   constexpr Index lanes = lanes_of<D>;
-  const Band<T> c = band;
-  const View<const T> from = sums;
   TileArgs<T> args{};
   args.alpha = alpha;
   args.beta = beta;
-  const auto update = [&](auto tile, const auto& column, const R* sum, R* entries) HWY_ATTR {
-    int v = 0;
-    WEFT_UNROLLED for (auto& vector : tile.at[0][0]) vector =
-        conjugate_if<T>(from.conjugated, D{}, column.load(sum, v++));
+  const R* sum = reinterpret_cast<const R*>(sums);
+  R* entries = reinterpret_cast<R*>(c);
+  Index left = count * parts_of<T>;
+  const auto update = [&]<int Vectors>(Sums<T, D, Vectors, 1> tile, Index height) HWY_ATTR {
+    const Column<D, Vectors> column(height);
+    WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) tile.at[0][0][v] =
+        conjugate_if<T>(conjugate, D{}, column.load(sum, v));
     tile.update(args, column, entries);
+    left -= height, sum += height, entries += height;
   };
+  while (left >= 4 * lanes) update(Sums<T, D, 4, 1>(), 4 * lanes);
+  if (left > 2 * lanes) update(Sums<T, D, 2, 1>(), 2 * lanes);
+  if (left > lanes) update(Sums<T, D, 2, 1>(), left);
+  if (left > 0) update(Sums<T, D, 1, 1>(), left);
+}
+
+template <class T>
+void merge(const T& alpha, const View<const T>& sums, const T& beta, const Band<T>& band) {
+  const Band<T> c = band;
+  const View<const T> from = sums;
   for (Index col = 0; col < c.cols; ++col) {
     const Range rows = c.rows_in({col, 1});
-    const R* sum = reinterpret_cast<const R*>(from.at(rows.begin, col).get());
-    R* entries = reinterpret_cast<R*>(c.at(rows.begin, col).get());
-    Index left = rows.size * parts_of<T>;
-    for (; left > 2 * lanes; left -= lanes, sum += lanes, entries += lanes)
-      update(Sums<T, D, 1, 1>(), Column<D, 2>(2 * lanes), sum, entries);
-    if (left > lanes) {
-      update(Sums<T, D, 2, 1>(), Column<D, 2>(left), sum, entries);
-    } else if (left > 0) {
-      update(Sums<T, D, 1, 1>(), Column<D, 1>(left), sum, entries);
-    }
+    merge_column(alpha, from.at(rows.begin, col).get(), from.conjugated, beta, c.at(rows.begin, col).get(),
+                 rows.size);
   }
 }
 
