@@ -210,7 +210,7 @@ class DistributedMatVec {
       const View<T> sums = own_sums_.block(rows, {0, 1});
       if (!has_sums) return scale(core, beta, part);
       core.perform(ScaleWork{beta != T{0}, part.region(), sums.region()}, [&] {
-        finish(kernel_, product_.alpha, sums.origin.get(), whole_.a.conjugated, beta, part);
+        finish(kernel_, product_.alpha, sums.origin.get(), product_.conjugates_sums(), beta, part);
       });
     });
     grid_.wait(grid_.store(Role::c, y.rows, [=] { copy(y, home); }));

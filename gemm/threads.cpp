@@ -26,6 +26,7 @@ constexpr auto stall_credit = 100ms;  // so one stall alone changes nothing
 std::atomic<Index> callers = 0;
 std::atomic<Clock::time_point> last_call{};
 std::atomic<Clock::time_point> alone_until{};
+thread_local bool stalls_are_expected = false;
 
 // A child has none of its parent's threads, but libgomp would wait for them.
 std::atomic<bool> team_lost = false;
@@ -77,9 +78,13 @@ ThreadLease::ThreadLease(double cycles, std::optional<Index> most) {
 
 ThreadLease::~ThreadLease() {
   if (counted_) --callers;
+  if (ignores_stalls_) stalls_are_expected = false;
 }
 
+void ThreadLease::ignore_stalls() { stalls_are_expected = ignores_stalls_ = true; }
+
 void report_stall(std::chrono::nanoseconds lost) {
+  if (stalls_are_expected) return;
   alone_until = std::max(alone_until.load(), Clock::now() - stall_credit) +
                 std::min<std::chrono::nanoseconds>(stall_penalty * lost, 1s);
 }

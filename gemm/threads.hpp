@@ -27,9 +27,13 @@ class ThreadLease {
 
   Index threads() const { return threads_; }
 
+  /// For work whose threads may end far apart for reasons of its own, such as page faults.
+  void ignore_stalls();
+
  private:
   Index threads_ = 1;
   bool counted_ = false;
+  bool ignores_stalls_ = false;
 };
 
 /// Notes a fork that took `lost` longer than running alone would have, since some thread had no CPU. After a

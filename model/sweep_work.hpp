@@ -15,8 +15,6 @@ struct Stairs {
   Index down = 0;
   Index across = 0;
 
-  static constexpr Stairs of_triangle(bool lower) { return {0, lower ? 1 : -1, lower ? -1 : 1}; }
-
   constexpr Index at(Index row, Index col) const { return offset + row * down + col * across; }
 
   /// Of the block that starts there, and takes every so many rows and columns.

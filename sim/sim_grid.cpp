@@ -12,7 +12,7 @@ void SimGrid::wait(const Pending& pending) {
     session_.note(rank_, {pending.waiting, began, now()});
     run_for(machine().dma.wake_cycles);
   }
-  if (pending.sum.terms > 0) charge(cost_of(pending.sum), Activity::sum);
+  if (pending.sum.entries > 0) charge(cost_of(pending.sum), Activity::sum);
 }
 
 /// An operand that is placed in the node is used where it lies: only the host copies it.

@@ -12,6 +12,7 @@ target_compile_options(weft_test_support PUBLIC -O0)
 add_executable(weft_tests
   support/main.cpp
   api/api_test.cpp api/batch_test.cpp api/blas_test.cpp api/level3_test.cpp api/precision_test.cpp api/solvers_test.cpp
+  api/sparse_test.cpp api/vector_test.cpp
   cli/verify_test.cpp
   distribution/balance_test.cpp distribution/index_map_test.cpp distribution/summa_test.cpp
   gemm/five_loops_test.cpp gemm/plans_test.cpp
@@ -24,7 +25,7 @@ gtest_discover_tests(weft_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
   PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive) # tests run side by side, on more threads than cores
 
 foreach(kernel avx2 ssse3 portable) # on a CPU that lacks one, the best is tested again
-  add_test(NAME api.on_${kernel} COMMAND weft_tests --gtest_filter=Level3.*:Batches.*:Solvers.*:Halves.*)
+  add_test(NAME api.on_${kernel} COMMAND weft_tests --gtest_filter=Level3.*:Batches.*:Solvers.*:Halves.*:Vectors.*:Sparse.*)
   set_tests_properties(api.on_${kernel} PROPERTIES ENVIRONMENT "OMP_WAIT_POLICY=passive;WEFT_KERNEL=${kernel}")
 endforeach()
 
@@ -52,7 +53,8 @@ add_scenario(portable_kernel any_team WEFT_KERNEL=portable)
 
 # Debian's NumPy belongs to Debian's Python, whatever else is on the PATH.
 find_program(WEFT_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(suite test_batches test_explanations test_npy test_planner test_reports test_sweep test_tuning test_validation test_workloads)
+foreach(suite test_batches test_explanations test_npy test_planner test_reports test_sparse test_sweep test_tuning
+    test_validation test_vectors test_workloads)
   add_test(NAME cli.${suite} COMMAND ${WEFT_PYTHON} -B -m unittest ${suite}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
   set_tests_properties(cli.${suite} PROPERTIES ENVIRONMENT WEFT=$<TARGET_FILE:weft_command>)

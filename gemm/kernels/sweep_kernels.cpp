@@ -17,17 +17,18 @@ namespace {
 
 using T = WEFT_ELEMENT;
 
-/// Eight columns hide an FMA's latency, if their factors and sums fit sixteen registers.
-constexpr int width_of(SweepForm form) {
-  return form == SweepForm::both || (form == SweepForm::plain && is_complex<T>) ? 4 : 8;
-}
+/// Eight FMAs in a step hide their latency, and their factors or sums fit sixteen registers.
+constexpr int width_of(SweepForm form) { return form == SweepForm::both || is_complex<T> ? 4 : 8; }
 
 template <SweepForm Form, int... Cols>
 HWY_INLINE void sweep_in_groups(const SweepArgs<T>& args, std::integer_sequence<int, Cols...> /*from zero*/) {
   constexpr std::size_t width = sizeof...(Cols);
   static constexpr std::array by_cols{&ColumnGroup<T, Form, Cols + 1>::run...};
   const auto cols = static_cast<std::size_t>(args.cols);
-  if (cols >= width) by_cols.back()(args, 0, cols / width);
+  // Memory needs more streams, and fewer passes over the vectors, even if registers then spill.
+  const std::size_t wide = args.prefetch ? cols / 8 * 8 : 0;
+  if (wide > 0) ColumnGroup<T, Form, 8>::run(args, 0, wide / 8);
+  if (cols - wide >= width) by_cols.back()(args, wide, (cols - wide) / width);
   if (const std::size_t rest = cols % width; rest > 0) by_cols[rest - 1](args, cols - rest, 1);
 }
 
@@ -36,8 +37,7 @@ void sweep(const SweepArgs<T>& args) {
   sweep_in_groups<Form>(args, std::make_integer_sequence<int, width_of(Form)>{});
 }
 
-[[gnu::flatten]] void finish(const T& alpha, const T* sums, bool conjugate, const T& beta, T* y,
-                             Index count) {
+[[gnu::flatten]] void finish(T alpha, const T* sums, bool conjugate, T beta, T* y, Index count) {
   merge_column(alpha, sums, conjugate, beta, y, count);
 }
 

@@ -8,9 +8,9 @@ namespace weft {
 namespace {
 
 // Rough costs in cycles, on a core with 256-bit vectors. Only their ratios matter.
-constexpr double gather_cycles = 0.8;  // for an entry of x that is loaded by itself
-constexpr double vector_cycles = 1.1;  // for a vector of values
-constexpr double strip_cycles = 8;     // to start and end a strip
+constexpr double gather_cycles = 0.95;  // for an entry of x that is loaded by itself
+constexpr double vector_cycles = 1.1;   // for a vector of values
+constexpr double strip_cycles = 6;      // to start and end a strip
 constexpr Index vector_bytes = 32;
 constexpr double cached_bytes = 16e6;
 
@@ -109,7 +109,7 @@ class Costs {
         parts_(real(dtype.parts)),
         byte_cycles_(real(matrix.entries) * bytes_ > cached_bytes ? 1.0 / 6 : 1.0 / 40) {
     const double band_bytes = real(std::min(2 * matrix.bandwidth, matrix.cols)) * bytes_;
-    miss_cycles_ = band_bytes > 4e6 ? 3 : band_bytes > 4e5 ? 1 : 0;
+    miss_cycles_ = band_bytes > 4e6 ? 3 : band_bytes > 4e5 ? 1 : band_bytes > 4e4 ? 0.2 : 0;
   }
 
   double of_slices() const {

@@ -16,6 +16,12 @@ Index segment_weight(const SparseAttributes& matrix) {
   return std::clamp<Index>(matrix.entries / 16, 2048, 24576);
 }
 
+template <class T>
+Index likely_bytes(const Csr<T>& matrix, Range rows) {
+  return round_up((matrix.weight_before(rows.end()) - matrix.weight_before(rows.begin)) * (bytes_of<T> + 4),
+                  buffer_alignment);
+}
+
 }  // namespace
 
 template <class T>
@@ -27,9 +33,11 @@ Segmented<T>::Segmented(const Csr<T>& matrix, const SparseForm& form, Index weig
     segment.weight = matrix.weight_before(rows.end()) - matrix.weight_before(rows.begin);
   }
   if (segments_.empty()) return;
-  const ThreadLease lease(building_cycles * real(matrix.entries()), threads);
+  ThreadLease lease(building_cycles * real(matrix.entries()), threads);
+  lease.ignore_stalls();
   const Index step = ceil_div(std::ssize(segments_), lease.threads());
   memory_.resize(static_cast<std::size_t>(lease.threads()));
+  shared_ = Pages(likely_bytes(matrix, {0, matrix.rows}));
   std::vector<std::exception_ptr> errors(memory_.size());  // none may leave a thread
   NativeNode({}, lease.threads())
       .loop(std::ssize(segments_), step, true, [&](NativeNode /*core*/, Range run) {
@@ -45,19 +53,22 @@ Segmented<T>::Segmented(const Csr<T>& matrix, const SparseForm& form, Index weig
   line_up(segments_);
 }
 
-/// The padding is not known in advance. So it takes pages for what the rest should need, and more if they run
-/// out.
+/// The padding is not known in advance, so a run takes pages of its own if its share runs out.
 template <class T>
 void Segmented<T>::build(const Csr<T>& matrix, const SparseForm& form, std::span<PlacedSegment> run,
                          std::vector<Pages>& memory) {
   SegmentBuilder<T> builder;
-  std::span<std::byte> room;
+  const Index first = run.front().rows.begin;
+  const Index before = likely_bytes(matrix, {0, first});
+  std::span<std::byte> room =
+      shared_.bytes().subspan(before, likely_bytes(matrix, {0, run.back().rows.end()}) - before);
   for (PlacedSegment& segment : run) {
     const Index bytes = builder.build(matrix, segment.rows, form).bytes;
     if (bytes > std::ssize(room)) {
-      const Index weight_left =
-          matrix.weight_before(run.back().rows.end()) - matrix.weight_before(segment.rows.end());
-      room = memory.emplace_back(bytes + weight_left * (bytes_of<T> + 4)).bytes();
+      room = memory
+                 .emplace_back(bytes + likely_bytes(matrix, {segment.rows.end(),
+                                                             run.back().rows.end() - segment.rows.end()}))
+                 .bytes();
     }
     static_cast<Segment&>(segment) = builder.placed_at(room.data());
     room = room.subspan(static_cast<std::size_t>(bytes));

@@ -23,7 +23,8 @@ class Segmented {
              std::vector<Pages>& memory);
 
   std::vector<PlacedSegment> segments_;
-  std::vector<std::vector<Pages>> memory_;
+  Pages shared_;
+  std::vector<std::vector<Pages>> memory_;  // of each thread, beyond its share
 };
 
 template <class T>

@@ -8,8 +8,8 @@ namespace weft {
 
 inline constexpr Index max_sweep_parts = 64;
 
-/// The most of a vector that goes with one block of rows. It stays in L1, and fits the stack.
-inline constexpr Index sweep_block_bytes = 16 << 10;
+/// The most of a vector that is kept on the stack. No block of rows is longer if `by_row` is strided.
+inline constexpr Index stack_vector_bytes = 16 << 10;
 
 struct SweepPlan {
   Index block_rows = 1;
@@ -71,7 +71,7 @@ struct Sweep {
  private:
   [[gnu::noinline]] static void run_on_copy(void (*function)(const SweepArgs<T>&), SweepArgs<T> args,
                                             Index stride) {
-    alignas(64) std::array<std::byte, sweep_block_bytes> room;
+    alignas(64) std::array<std::byte, stack_vector_bytes> room;
     T* const adjacent = reinterpret_cast<T*>(room.data());
     for (Index i = 0; i < args.rows; ++i) adjacent[i] = args.by_row[i * stride];
     args.by_row = adjacent;

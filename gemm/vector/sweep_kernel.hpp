@@ -9,7 +9,7 @@
 
 namespace weft {
 
-/// As `SweepWork` describes. All is contiguous but `by_col`, and the two sums may be one vector.
+/// As `SweepWork` describes. All is contiguous but `by_col`.
 template <class T>
 struct SweepArgs {
   const T* a;
@@ -32,7 +32,7 @@ struct SweepKernel {
   std::array<void (*)(const SweepArgs<T>&), 3> by_form;
 
   /// y ← alpha·sums + beta·y, both contiguous.
-  void (*finish)(const T& alpha, const T* sums, bool conjugate, const T& beta, T* y, Index count);
+  void (*finish)(T alpha, const T* sums, bool conjugate, T beta, T* y, Index count);
 };
 
 }  // namespace weft

@@ -23,6 +23,30 @@
 namespace weft::test {
 namespace {
 
+template <class... Arguments>
+void call(const char* name, Arguments... arguments) {
+  reinterpret_cast<void (*)(Arguments...)>(weft_symbol(name))(arguments...);
+}
+
+/// A Hermitian matrix with i in its first column, below the diagonal, times a strided vector of ones.
+class Arrow {
+ public:
+  explicit Arrow(int n) : n_(n), a_(static_cast<std::size_t>(n) * n), x_(2 * n, 1), y_(n) {
+    std::fill_n(&a_[1], n - 1, c64{0, 1});
+  }
+
+  bool is_right() {
+    const c64 one = 1, zero = 0;
+    const int x_step = 2, y_step = 1;
+    call("zhemv_", "L", &n_, &one, a_.data(), &n_, x_.data(), &x_step, &zero, y_.data(), &y_step);
+    return y_[0] == c64(0, 1 - n_) && std::count(y_.begin(), y_.end(), c64{0, 1}) == n_ - 1;
+  }
+
+ private:
+  int n_;
+  std::vector<c64> a_, x_, y_;
+};
+
 /// Aᵀ·B on constant matrices, so that A is packed.
 class Square {
  public:
@@ -39,11 +63,6 @@ class Square {
   bool is_right() { return multiply() == 2.0 * n_ && rest_of_level_3_is_right(); }
 
  private:
-  template <class... Arguments>
-  static void call(const char* name, Arguments... arguments) {
-    reinterpret_cast<void (*)(Arguments...)>(weft_symbol(name))(arguments...);
-  }
-
   /// C is 2n everywhere, then its lower triangle is 4n, and the solve takes differences down its columns.
   bool rest_of_level_3_is_right() {
     const int n = static_cast<int>(n_);
@@ -77,7 +96,8 @@ bool small_stack() {
   static bool right = false;
   pthread_t thread{};
   const auto work = [](void* /*unused*/) -> void* {
-    right = Square(threaded).is_right() && Square(48).is_right();
+    right = Square(threaded).is_right() && Square(48).is_right() && Arrow(40).is_right() &&
+            Arrow(1100).is_right();
     return nullptr;
   };
   return pthread_create(&thread, &attributes, work, nullptr) == 0 && pthread_join(thread, nullptr) == 0 &&
@@ -86,10 +106,11 @@ bool small_stack() {
 
 bool no_memory() {
   Square square(600);
+  Arrow arrow(2100);
   if (!Square(2).is_right()) return false;
   const auto limit = static_cast<rlim_t>(mapped_bytes() + (256 << 10));
   const rlimit tight{limit, limit};
-  return setrlimit(RLIMIT_AS, &tight) == 0 && square.is_right();
+  return setrlimit(RLIMIT_AS, &tight) == 0 && arrow.is_right() && square.is_right();
 }
 
 bool many_callers() {

@@ -34,23 +34,31 @@ def level_3(x):
     return [x + name for name in "gemm symm syrk syr2k trmm trsm".split() + ("hemm herk her2k".split() if x in "cz" else [])]
 
 
+def level_2(x):
+    return [f"{x}gemv", f"{x}hemv" if x in "cz" else f"{x}symv"]
+
+
+TESTED = [(x, level, routines(x)) for x in "sdcz" for level, routines in ((2, level_2), (3, level_3))]
+
+
 class Preloaded(unittest.TestCase):
     def test_netlibs_fortran_testers(self):
-        for x in "sdcz":
-            report, names = preloaded([SYSTEM / f"blas/xblat3{x}"], SYSTEM / f"blas/{x}blat3.in")
-            for routine in level_3(x):
+        for x, level, routines in TESTED:
+            report, names = preloaded([SYSTEM / f"blas/xblat{level}{x}"], SYSTEM / f"blas/{x}blat{level}.in")
+            for routine in routines:
                 self.assertIn(f"{routine}_", names)
                 self.assertRegex(report, f"{routine.upper()} +PASSED THE TESTS OF ERROR-EXITS")
                 self.assertRegex(report, f"{routine.upper()} +PASSED THE COMPUTATIONAL TESTS")
             self.assertNotRegex(report, r"FAILED|SUSPECT|\*\*\*\*")
 
     def test_netlibs_c_testers(self):
-        for x in "sdcz":
-            report, names = preloaded([SYSTEM / f"blas/x{x}cblat3"], SYSTEM / f"blas/{x}in3")
-            for routine in level_3(x):
+        for x, level, routines in TESTED:
+            report, names = preloaded([SYSTEM / f"blas/x{x}cblat{level}"], SYSTEM / f"blas/{x}in{level}")
+            for routine in routines:
                 self.assertIn(f"cblas_{routine}", names)
-                for part in ("TESTS OF ERROR-EXITS", "COLUMN-MAJOR", "ROW-MAJOR"):
-                    self.assertRegex(report, f"cblas_{routine} +PASSED THE {part}")
+                self.assertRegex(report, f"cblas_{routine} +PASSED THE TESTS OF ERROR-EXITS")
+                layouts = re.findall(f"cblas_{routine} +PASSED THE (COLUMN-MAJOR +|ROW-MAJOR +)?COMPUTATIONAL TESTS", report)
+                self.assertEqual(len(layouts), 2, routine)
             self.assertNotRegex(report, r"FAILED|SUSPECT|\*\*\*\*")
 
     def test_lapacks_linear_equation_testers(self):
@@ -86,14 +94,16 @@ class Library(unittest.TestCase):
         listing = subprocess.check_output(["nm", "-DC", "--defined-only", LIBRARY], text=True)
         names = {line.split(maxsplit=2)[2].split("(")[0] for line in listing.splitlines()}
         routines = [routine for x in "sdcz" for routine in level_3(x) + [f"{x}gemmt"]]
+        unbatched = [routine for x in "sdcz" for routine in level_2(x) + [f"{x}gemmtr"]]
         forms = ("{}_", "{}_64_", "cblas_{}", "cblas_{}_64", "cblas_{}64_")
-        expected = {form.format(routine) for form in forms for routine in routines + [f"{x}gemmtr" for x in "sdcz"]}
+        expected = {form.format(routine) for form in forms for routine in routines + unbatched}
         expected |= {f"cblas_{x}gemm_batch{form}" for x in "sdcz" for form in ("", "_64", "_strided", "_strided_64")}
         solvers = [x + name for x in "sdcz" for name in ("potrf", "potrs", "getrf", "getrs")]
         expected |= {f"weft_{routine}_batch" for routine in routines + solvers + ["hgemm", "bgemm", "qgemm"]}
         expected |= {f"weft_{x}gemm_interleaved" for x in "sdcz"} | {f"weft_{x}gemm" for x in "hbq"}
         expected |= {"xerbla_", "xerbla_64_", "cblas_xerbla", "cblas_xerbla_64"}
         expected |= {f"weft::{name}" for name in ("gemm", "pack_a", "pack_b", "batch::run", "detail::run_one")}
+        expected |= {f"weft::{name}" for name in ("gemv", "symv", "hemv", "spmv", "detail::analyse")}
         self.assertEqual(names, expected)
 
     def test_loads_no_other_blas_and_no_simulator(self):
