@@ -83,6 +83,7 @@ class NestChooser {
     if (dot()) return layout_.a.along != 1;
     if (layout_.a.across != 1) return true;
     if (regime_ == Regime::cached) return part_.n > few && collides(layout_.a.along);
+    if (regime_ == Regime::tall) return part_.n > few / 3 && collides(layout_.a.along);
     return regime_ == Regime::wide || regime_ == Regime::general;
   }
 
@@ -121,8 +122,9 @@ class NestChooser {
     Index mc = analytical_rows(depth(), caches_.l2, bytes_) / 2;
     Index nc = std::min(analytical_rows(depth(), caches_.last, bytes_) / 2, Index{4096});
     if (regime_ == Regime::tall) {
-      mc = plan_.pack.a ? caches_.l1.bytes / 4 / (depth() * bytes_)
-                        : caches_.l2.bytes / 2 / (std::max<Index>(part_.n, 1) * bytes_);
+      mc = plan_.pack.a && layout_.a.across != 1
+               ? caches_.l1.bytes / 4 / (depth() * bytes_)
+               : caches_.l2.bytes / 2 / (std::max<Index>(part_.n, 1) * bytes_);
     }
     // A loop that forks needs trips to deal.
     const Index tasks = request_.forks ? threads : threads * tasks_per_thread;

@@ -40,7 +40,7 @@ HWY_INLINE void merge_column(const T& alpha, const T* sums, bool conjugate, cons
 }
 
 template <class T>
-void merge(const T& alpha, const View<const T>& sums, const T& beta, const Band<T>& band) {
+[[gnu::flatten]] void merge(const T& alpha, const View<const T>& sums, const T& beta, const Band<T>& band) {
   const Band<T> c = band;
   const View<const T> from = sums;
   for (Index col = 0; col < c.cols; ++col) {

@@ -111,7 +111,7 @@ class StripReader {
         WEFT_UNROLLED for (int v = 0; v < vectors; ++v) {
           const auto values = hn::LoadU(Tall{}, values_ + j * Side * parts + v * width);
           auto& sum = sums[j % chains][v];
-          sum = Factor<T, Tall>(Padded ? unless_padding(Tall{}, values, copies) : copies)
+          sum = (Padded ? Factor<T, Tall>(unless_padding(Tall{}, values, copies)) : Factor<T, Tall>(x[j]))
                     .times_plus(values, sum);
         }
       }

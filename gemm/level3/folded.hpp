@@ -89,6 +89,8 @@ Panels<T> stage(N& node, const NestPlan& plan, const Kernel<T>& kernel, const Fo
   const Folded<T> block = operand.block(rows, depth);
   if (!block.meets_diagonal()) {
     const View<const T>& plain = block.stored.is_empty() ? block.mirror : block.stored;
+    // The plan packs it for the sake of its other blocks, but a tile reads whole columns as quickly in place.
+    if (operand.broadcast && operand.meets_diagonal() && plain.col_stride == 1) pack = false;
     return stage(node, plan, kernel, Whole<T>{plain}, {0, rows.size}, {0, depth.size}, tile_side, pack);
   }
   const Index width = panel_width(tile_side, rows.size);

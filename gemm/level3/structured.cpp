@@ -55,7 +55,10 @@ void multiply_in_blocks(NativeNode node, const Nests& nests, const Shape& part,
       const Range depth{0, term.a.depth()};
       Folded<T> b = term.b.block(cols, depth);
       b.broadcast = true;
-      multiply(core, nest, host_kernel<T>(), term.alpha, term.a.block(rows, depth), b, beta, block);
+      const auto into = [&](const auto& c) {
+        multiply(core, nest, host_kernel<T>(), term.alpha, term.a.block(rows, depth), b, beta, c);
+      };
+      block.is_whole() ? into(static_cast<const View<T>&>(block)) : into(block);
     };
     add(nests[0], product.first, product.beta);
     if (product.second) add(nests[1], *product.second, 1);
