@@ -12,6 +12,9 @@ LineReader::LineReader(const std::string& path, std::string_view kind)
   refill();
   if (buffer_.starts_with("\x1f\x8b"))
     throw InputError("{}: it is compressed; unpack it with gunzip, or with tar if it is a .tar.gz", path);
+  if (buffer_.starts_with("\x93NUMPY") || buffer_.starts_with("PK\x03"))
+    throw InputError("{}: NumPy's format cannot be read here; name {}, as scipy.io.mmwrite writes", path,
+                     kind);
   if (buffer_.find('\0') < 4096)
     throw InputError("{}: not UTF-8 text; name {}, saved as plain text", path, kind);
   if (buffer_.starts_with("\xef\xbb\xbf")) at_ = 3;

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <regex>
 #include <utility>
 
 #include "cli/line_reader.hpp"
@@ -50,7 +51,7 @@ class MarketReader {
   /// taken for one.
   void split_words(std::string_view line) {
     const auto is_gap = [&](char letter) {
-      return letter == ' ' || letter == '\t' || letter == '"' || letter == separator_;
+      return static_cast<unsigned char>(letter) <= ' ' || letter == '"' || letter == separator_;
     };
     words_.clear();
     for (auto at = line.begin(); (at = std::find_if_not(at, line.end(), is_gap)) != line.end();) {
@@ -83,14 +84,14 @@ class MarketReader {
   void read_banner() {
     constexpr std::string_view tag = "matrixmarket";
     std::string banner;
-    for (std::size_t start = 0;
-         !std::string_view(banner).substr(start).starts_with(tag) || banner.find('%') > start;) {
+    // A title may begin with the same word.
+    const std::regex start(R"(["\s]*(%%\s*matrixmarket|%\s*matrixmarket\W+matrix\W+(coordinate|array)))");
+    while (!std::regex_search(banner.substr(0, 200), start, std::regex_constants::match_continuous)) {
       const auto line = lines_.number() < most_title_lines ? lines_.next() : std::nullopt;
       if (!line)
         throw InputError("{}, line 1: not a Matrix Market file, which starts like '{}'; add its banner",
                          path_, example);
       banner = lower_case(*line);
-      start = std::min(banner.find_first_not_of("% \t\""), banner.size());
     }
     std::ranges::replace_if(
         banner, [](char letter) { return letter == ',' || letter == ';'; }, ' ');
@@ -142,6 +143,10 @@ class MarketReader {
     std::string plain(text);  // it may have a plus sign or Fortran's exponent, or underflow
     std::ranges::replace_if(
         plain, [](char letter) { return letter == 'd' || letter == 'D'; }, 'e');
+    if (const std::size_t sign = plain.size() - 4; plain.size() > 5 && plain.find('.') < sign &&
+                                                   plain.find_first_of("eE") == std::string::npos &&
+                                                   plain.find_last_of("+-") == sign)
+      plain.insert(sign, 1, 'e');  // Fortran drops the letter before three digits
     char* end = nullptr;
     value = std::strtod(plain.c_str(), &end);
     if (end != plain.data() + plain.size() || plain.find_first_of("xX") != std::string::npos)

@@ -24,13 +24,14 @@ void Options::check_outputs() const {
     throw InputError("--timing-only computes nothing for --out to write; leave one of them out");
   OutputFile::check_all({problem.out, results, report, trace});
   std::error_code absent;
-  for (const std::string& input : {problem.a, problem.b, problem.c}) {
+  for (const std::string& input : {machine.machine, problem.a, problem.b, problem.c}) {
     if (std::filesystem::equivalent(problem.out, input, absent) && !is_numpy(input))
-      throw InputError(
-          "{}: it is an input in Matrix Market, and --out would replace it with a .npy file; name another "
-          "file",
-          input);
+      throw InputError("{}: it is an input, and --out would replace it with a .npy file; name another file",
+                       input);
   }
+  if (lower_case(problem.out).ends_with(".mtx") && std::filesystem::exists(problem.out, absent) &&
+      !is_numpy(problem.out))
+    throw InputError("{}: --out writes .npy, and would replace this matrix; name another file", problem.out);
   for (const std::string& page : {report, trace}) {
     for (const std::string& input : {machine.machine, workload, problem.a, problem.b, problem.c}) {
       if (std::filesystem::equivalent(page, input, absent))

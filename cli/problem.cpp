@@ -159,8 +159,9 @@ void Problem::check_loadable(double other_bytes) const {
     throw InputError(
         "{}{}x{}x{} in {} needs {}, but this machine has {} of memory; "
         "shrink the product or the blocking",
-        batch_ ? "this batch of " : "", shape_.m, shape_.n, shape_.k, dtype_.name, format_bytes(bytes),
-        format_bytes(usable_memory_bytes()));
+        (a_file_ ? fmt::format("{} times {}: ", options_.a, options_.b) : "") +
+            (batch_ ? "this batch of " : ""),
+        shape_.m, shape_.n, shape_.k, dtype_.name, format_bytes(bytes), format_bytes(usable_memory_bytes()));
   }
 }
 

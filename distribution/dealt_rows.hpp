@@ -1,4 +1,4 @@
-// One node's program for a sparse product. It exchanges nothing with the others: its rows, and the windows of
+// One node's program for a sparse product. It exchanges nothing with the others: its rows, and the lines of
 // x that they meet, come from DRAM.
 #pragma once
 
@@ -23,8 +23,13 @@ void multiply_dealt_rows(G& grid, const RowDeal<T>& deal, const Product<T>& prod
     if (product.alpha == T{0})
       grid.compute(node, NodeJob{std::nullopt, [&](auto team) { scale(team, beta, y); }});
     for (const auto& panel : std::span(block.panels).first(product.alpha == T{0} ? 0 : block.panels.size())) {
-      const auto window = grid.fetch(Role::b, panel.cols.size, [&] {
-        copy(product.b.block(panel.cols, {0, 1}), View<T>::column_major(x_room, panel.cols.size, 1));
+      const Index addresses = ceil_div(std::ssize(panel.runs) * 8, bytes_of<T>);  // the DMA engine's list
+      const auto window = grid.fetch(Role::b, panel.cols + addresses, [&] {
+        Address<T> to = x_room;
+        for (const Range& run : panel.runs) {
+          copy(product.b.block(run, {0, 1}), View<T>::column_major(to, run.size, 1));
+          to = to + run.size;
+        }
       });
       const auto segments_of = [&](Index tile) {
         return panel.matrix.segments().subspan(panel.tiles[tile].begin, panel.tiles[tile].size);

@@ -59,8 +59,8 @@ Index placed_bytes(const MatVecTask& task, const MatVecPlan& plan) {
 
 void set_block(MatVecPlan& plan, const MatVecTask& task, Index block) {
   plan.block = round_up(block, plan.grid.nodes());
-  plan.by_row = ceil_div(std::min(task.rows, plan.block), plan.grid.rows);
-  plan.by_col = ceil_div(std::min(task.cols, plan.block), plan.grid.cols);
+  plan.by_row = ceil_div(std::clamp<Index>(task.rows, 1, plan.block), plan.grid.rows);
+  plan.by_col = ceil_div(std::clamp<Index>(task.cols, 1, plan.block), plan.grid.cols);
   plan.owned = plan.block / plan.grid.nodes();
 }
 
@@ -114,7 +114,13 @@ MatVecPlan plan_matvec(const Machine& machine, const MatVecTask& task, const Pla
     set_tile(plan, machine, task, request, elements);
     const Index inbox = std::max(plan.grid.rows, plan.grid.cols) * plan.owned * bytes;
     const Index needed = plan.buffer_bytes(task) + inbox + placed_bytes(task, plan);
-    if (needed <= machine.local.bytes) return plan;
+    if (needed <= machine.local.bytes) {
+      // With the tiles settled, more of the vectors may fit.
+      PlanRequest settled = request;
+      settled.tile_m = plan.tile_rows;
+      settled.panel = plan.tile_cols;
+      return settled == request ? plan : plan_matvec(machine, task, settled);
+    }
     const Index tiles = (plan.lookahead + 1) * plan.tile_stride * plan.tile_cols * bytes;
     const bool may_shrink_tiles = elements > 1 && !(request.tile_m && request.panel);
     if (may_shrink_tiles && (2 * tiles > plan.buffer_bytes(task) + inbox || plan.owned == 1)) {

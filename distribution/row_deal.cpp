@@ -1,7 +1,5 @@
 #include "distribution/row_deal.hpp"
 
-#include <map>
-
 #include "model/error.hpp"
 #include "model/text.hpp"
 
@@ -18,26 +16,47 @@ struct Limits {
   Index tile_bytes;
 };
 
-/// By their first columns. Only those with entries are made, but there is one at least, to apply beta.
 template <class T>
-std::map<Index, CsrMatrix<T>> split_columns(const CsrMatrix<T>& matrix, Range rows, Index width) {
-  const std::span columns(matrix.columns.data() + matrix.starts[rows.begin],
-                          matrix.columns.data() + matrix.starts[rows.end()]);
-  const Index least = columns.empty() ? 0 : std::ranges::min(columns);
-  std::map<Index, CsrMatrix<T>> panels{{least, {}}};
+struct Part {
+  std::vector<Range> runs;
+  CsrMatrix<T> entries;
+};
+
+/// Shares out the lines of x that these rows meet, up to `width` columns at a time. There is one part at
+/// least, to apply beta.
+template <class T>
+std::vector<Part<T>> split_columns(const CsrMatrix<T>& matrix, Range rows, Index width) {
+  const Index line = std::min(buffer_alignment / bytes_of<T>, width);
+  std::vector<std::int32_t> lines(matrix.columns.begin() + matrix.starts[rows.begin],
+                                  matrix.columns.begin() + matrix.starts[rows.end()]);
+  for (std::int32_t& col : lines) col = static_cast<std::int32_t>(col / line);
+  std::ranges::sort(lines);
+  lines.erase(std::unique(lines.begin(), lines.end()), lines.end());
+  const Index lines_each = width / line;
+  std::vector<Part<T>> parts(
+      static_cast<std::size_t>(std::max<Index>(ceil_div(std::ssize(lines), lines_each), 1)));
+  for (Index at = 0; at < std::ssize(lines); ++at) {
+    auto& [runs, entries] = parts[at / lines_each];
+    const Range cols = trip_at(lines[at] * line, line, matrix.cols);
+    if (runs.empty() || runs.back().end() < cols.begin) runs.push_back({cols.begin, 0});
+    runs.back().size += cols.size;
+    entries.cols += cols.size;
+  }
+  const auto start_row = [](CsrMatrix<T>& entries, Index row) {
+    entries.starts.resize(static_cast<std::size_t>(row + 1), std::ssize(entries.values));
+  };
   for (Index row = 0; row < rows.size; ++row) {
     for (Index at = matrix.starts[rows.begin + row]; at < matrix.starts[rows.begin + row + 1]; ++at) {
-      const Index col = (matrix.columns[at] - least) % width;
-      CsrMatrix<T>& panel = panels[matrix.columns[at] - col];
-      panel.starts.resize(static_cast<std::size_t>(row + 1), std::ssize(panel.values));
-      panel.columns.push_back(static_cast<std::int32_t>(col));
-      panel.values.push_back(matrix.values[at]);
-      panel.cols = std::max(panel.cols, col + 1);
+      const Index place = std::ranges::lower_bound(lines, matrix.columns[at] / line) - lines.begin();
+      CsrMatrix<T>& entries = parts[place / lines_each].entries;
+      start_row(entries, row);
+      entries.columns.push_back(
+          static_cast<std::int32_t>(place % lines_each * line + matrix.columns[at] % line));
+      entries.values.push_back(matrix.values[at]);
     }
   }
-  for (auto& [first, panel] : panels)
-    panel.starts.resize(static_cast<std::size_t>(rows.size + 1), std::ssize(panel.values));
-  return panels;
+  for (Part<T>& part : parts) start_row(part.entries, rows.size);
+  return parts;
 }
 
 /// A segment for each core, or as many as fit.
@@ -76,8 +95,8 @@ RowDeal<T> deal_within(const Machine& machine, const CsrMatrix<T>& matrix, const
       auto& block = blocks.emplace_back();
       block.rows = trip_at(row, whole_units(limits.rows, unit), end);
       deal.most_rows = std::max(deal.most_rows, block.rows.size);
-      for (const auto& [first, entries] : split_columns(matrix, block.rows, limits.cols)) {
-        block.panels.push_back({{first, entries.cols}, {entries.view(), form, limits.weight, 1}, {}});
+      for (const auto& [runs, entries] : split_columns(matrix, block.rows, limits.cols)) {
+        block.panels.push_back({runs, entries.cols, {entries.view(), form, limits.weight, 1}, {}});
         auto& panel = block.panels.back();
         panel.tiles =
             tiles_of(panel.matrix.segments(), machine.cores_per_node, limits.tile_bytes, deal.tile_bytes);

@@ -8,10 +8,10 @@ namespace weft {
 
 template <class T>
 struct RowDeal {
-  /// The entries of some rows that lie in one window of x. Its rows and columns count from the first of
-  /// those.
+  /// The entries of some rows that meet one part of x. Its columns count along that part.
   struct Panel {
-    Range cols;
+    std::vector<Range> runs;  ///< of x, in whole lines, which lie end to end in the node
+    Index cols;
     Segmented<T> matrix;
     std::vector<Range> tiles;  ///< runs of its segments that travel together
   };

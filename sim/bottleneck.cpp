@@ -92,13 +92,15 @@ Bandwidth narrowest_on_the_way(const Machine& machine, bool from_dram) {
   const double local = machine.total_speed() * machine.local.bytes_per_cycle;
   if (!from_dram) return {"the local memories' bandwidth", local};
   // The DMA engine writes each byte into the local memory, and a core reads it.
-  return std::ranges::min(
+  return std::min(
       {Bandwidth{"DRAM bandwidth", machine.dram.bytes_per_cycle},
        Bandwidth{"the bandwidth of DRAM's links to the network", real(machine.dram_ports()) * link},
        Bandwidth{"the bandwidth of the nodes' links to the network", nodes * link},
        Bandwidth{"the DMA engines' bandwidth", nodes * machine.dma.bytes_per_cycle},
        Bandwidth{"the local memories' bandwidth", local / 2}},
-      {}, &Bandwidth::bytes_per_cycle);
+      [](const Bandwidth& left, const Bandwidth& right) {
+        return left.bytes_per_cycle < right.bytes_per_cycle;
+      });
 }
 
 std::string name_bottleneck(const Machine& machine, const Counters& counters, std::string_view core_limit,

@@ -45,7 +45,8 @@ class SparseMatrix;
   [[gnu::visibility("default")]] void spmv(T alpha, const SparseMatrix<T>& a, const VectorRef<const T>& x, \
                                            T beta, const VectorRef<T>& y, int threads = 0);
 
-/// `spmv`: y ← alpha·a·x + beta·y, by the rules of `gemv`.
+/// `spmv`: y ← alpha·a·x + beta·y, by the rules of `gemv`. An x whose stride is not 1 is copied for the
+/// call, which may throw std::bad_alloc.
 WEFT_DECLARE(float)
 WEFT_DECLARE(double)
 WEFT_DECLARE(std::complex<float>)

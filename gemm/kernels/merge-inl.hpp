@@ -33,7 +33,7 @@ HWY_INLINE void merge_column(const T& alpha, const T* sums, bool conjugate, cons
     tile.update(args, column, entries);
     left -= height, sum += height, entries += height;
   };
-  while (left >= 4 * lanes) update(Sums<T, D, 4, 1>(), 4 * lanes);
+  for (Index fours = left / (4 * lanes); fours > 0; --fours) update(Sums<T, D, 4, 1>(), 4 * lanes);
   if (left > 2 * lanes) update(Sums<T, D, 2, 1>(), 2 * lanes);
   if (left > lanes) update(Sums<T, D, 2, 1>(), left);
   if (left > 0) update(Sums<T, D, 1, 1>(), left);

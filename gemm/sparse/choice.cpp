@@ -73,7 +73,7 @@ class Sample {
   double fill_of_blocks(int side) {
     Index places = 0;
     const Index entries = for_each_strip({SparseFormat::block_csr, side}, [&](const Segment& strip) {
-      places += (strip.blocked.steps * side + strip.plain.steps) * side;
+      places += (strip.side > 0 ? strip.blocked.steps : std::min<Index>(strip.plain.steps, 1)) * side * side;
     });
     return entries > 0 ? real(entries) / real(places) : 1.0 / (side * side);
   }

@@ -18,7 +18,8 @@ Index segment_weight(const SparseAttributes& matrix) {
 
 template <class T>
 Index likely_bytes(const Csr<T>& matrix, Range rows) {
-  return round_up((matrix.weight_before(rows.end()) - matrix.weight_before(rows.begin)) * (bytes_of<T> + 4),
+  const Index entries = matrix.starts[rows.end()] - matrix.starts[rows.begin];
+  return round_up(entries * (bytes_of<T> + 4) + std::min(rows.size, entries) * 2 * bytes_of<T>,
                   buffer_alignment);
 }
 
@@ -91,9 +92,10 @@ template <class T>
 void Analysed<T>::multiply(T alpha, View<const T> x, T beta, const View<T>& y,
                            std::optional<Index> threads) const {
   if (alpha == T{0} || attributes.entries == 0) return scale(NativeNode({}, 1), beta, y);
+  Pages room;
   if (x.row_stride != 1) {
-    const auto adjacent =
-        View<T>::column_major({reinterpret_cast<T*>(thread_scratch(x.rows * bytes_of<T>).data())}, x.rows, 1);
+    room = Pages(x.rows * bytes_of<T>);
+    const auto adjacent = View<T>::column_major({room.as<T>()}, x.rows, 1);
     copy(x, adjacent);
     x = adjacent;
   }

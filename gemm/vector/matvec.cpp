@@ -49,7 +49,7 @@ class HostSweep {
     const Index rows = sweep_.a.rows;
     const Index cols = sweep_.a.cols;
     Index most = cols < 128 ? 1 : std::max<Index>(cols / 256, 2);
-    if (sweep_.form == SweepForm::plain && rows * bytes_of < T >> block_bytes) most = 1;
+    if (sweep_.form == SweepForm::plain && block_bytes < rows * bytes_of<T>) most = 1;
     if (sweep_.form == SweepForm::turned) most = cols < 128 ? rows / 2048 : 1;
     return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(
         std::clamp<Index>(std::min(useful_threads(cycles_), most), 1, max_sweep_parts))));

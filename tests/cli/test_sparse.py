@@ -43,7 +43,8 @@ class Sparse(CommandTest):
     def test_files_as_people_write_them(self):
         for text in (
             CLEAN.replace("\n", "\r\n"), CLEAN.replace("\n", "\r"), "\ufeff" + CLEAN, CLEAN.rstrip(), CLEAN.upper(), CLEAN[1:],
-            "My matrix\n\n" + CLEAN, CLEAN.replace("\n", "\n\n% a comment\n \t\n"), CLEAN.replace(" ", "\t  "),
+            "My matrix\n% MatrixMarket file, by foo\n" + CLEAN + "\x1a", CLEAN.replace("1.5", "1.5+000"),
+            CLEAN.replace("\n", "\n\n% a comment\n \t\n"), CLEAN.replace(" ", "\t  "),
             CLEAN.replace(" ", ","), CLEAN.replace(" ", ";"), CLEAN.replace("-20", "-2.0D+01 % twenty").replace("0.25", "+.25"),
             CLEAN.replace("2 3 -20", "2.0e+00 3. -20"), CLEAN.replace("2 3 3", "2 3 5") + "2 3 7\n2 3 -7\n",
         ):
@@ -106,6 +107,14 @@ class Sparse(CommandTest):
         self.assertTrue(all(report["traffic"][layer] >= bound for layer, bound in report["traffic_bound"].items()))
         self.assertEqual(self.report(report["replay"].removeprefix("weft ") + " --timing-only")["cycles"], report["cycles"])
 
+    def test_a_scattered_matrix_moves_only_what_it_needs(self):
+        random = np.random.default_rng(11)
+        n, entries = 2_000_000, 5000
+        self.write(f"{BANNER}{n} {n} {entries}\n" + "".join(f"{i} {j} 1\n" for i, j in random.integers(1, n, (entries, 2))))
+        report = self.report("spmv a.mtx --machine redefine --timing-only")
+        self.assertNotEqual(report["format"], "bcsr")
+        self.assertLess(report["traffic"]["dram"], 8 * n + 200 * entries)
+
     def test_bad_requests(self):
         self.write(CLEAN)
         np.save(self.folder / "x.npy", np.ones(2))
@@ -113,6 +122,7 @@ class Sparse(CommandTest):
         self.assert_refused("spmv a.mtx --format ell", "--format")
         self.assert_refused("spmv a.mtx --beta 2", "--y")
         self.assert_refused("spmv a.mtx --timing-only", "--machine")
+        self.assert_refused("spmv x.npy", "x.npy", "NumPy")
         self.assert_refused("spmv absent.mtx", "absent.mtx")
         self.assert_refused("spmv a.mtx --out a.mtx", "replace")
         self.assertEqual((self.folder / "a.mtx").read_text(), CLEAN)

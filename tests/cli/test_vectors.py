@@ -21,7 +21,7 @@ class Vectors(CommandTest):
     def test_products_match_numpy(self):
         random = np.random.default_rng(8)
         draw = lambda *shape: random.integers(-4, 5, shape) + 1j * random.integers(-4, 5, shape)
-        for m, n in ((1, 1), (3, 700), (331, 170)):
+        for m, n in ((1, 1), (3, 0), (3, 700), (331, 170)):
             a, x, y = draw(m, n), draw(n), draw(m)
             self.assert_gives("--op gemv", a @ x, a=np.asfortranarray(a), x=x, y=y)
             self.assert_gives("--op gemv --trans C", a.conj().T @ y, a=a, x=y, y=x)
@@ -57,6 +57,8 @@ class Vectors(CommandTest):
             self.assertEqual(self.report(replay + " --timing-only")["cycles"], report["cycles"])
         self.assertEqual(report["traffic"]["dram"], 0)
         self.assertIn("hemv of 300x300", (self.folder / "r.html").read_text())
+        tight = self.report(f"sim redefine {SMALL} --op symv --shape 1000 --timing-only")
+        self.assertEqual(self.report(tight["replay"].removeprefix("weft "))["cycles"], tight["cycles"])
         self.assertTrue(self.report("sim redefine --op gemv --shape 90x50 --alpha 0 --beta 2")["verified"])
 
     def test_sweep(self):
