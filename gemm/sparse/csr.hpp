@@ -69,7 +69,6 @@ class SortedRows {
   /// The matrix's starts must not fall. Throws InputError if a column is out of range.
   void load(const Csr<T>& matrix, Range rows);
 
-  const Range& rows() const { return rows_; }
   const Range& cols() const { return cols_; }  ///< that have entries
 
   // Rows count from the first of these, and entries from its start.
