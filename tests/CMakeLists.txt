@@ -5,7 +5,7 @@ include(GoogleTest)
 add_compile_definitions(WEFT_LIBRARY="$<TARGET_FILE:weft>")
 
 add_library(weft_test_support STATIC distribution/family.cpp support/draw.cpp support/oracle.cpp)
-target_link_libraries(weft_test_support PUBLIC weft_cli GTest::gtest rapidcheck)
+target_link_libraries(weft_test_support PUBLIC weft_cli GTest::gtest rapidcheck OpenMP::OpenMP_CXX)
 # Tests spend their time in the library, and compile much sooner without optimisation.
 target_compile_options(weft_test_support PUBLIC -O0)
 

@@ -1,5 +1,6 @@
 // The BLAS names: their conventions, and the values that have tripped other libraries.
 #include "tests/api/blas.hpp"
+#include "tests/support/child.hpp"
 
 #include <gtest/gtest.h>
 

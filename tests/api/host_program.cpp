@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "tests/api/blas.hpp"
+#include "tests/support/child.hpp"
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -134,7 +135,7 @@ bool short_lived_callers() {
 }
 
 bool fork_after_threads() {
-  return Square(threaded).is_right() && in_child([] { return Square(threaded).is_right(); }) &&
+  return Square(threaded).is_right() && in_child_beside_threads([] { return Square(threaded).is_right(); }) &&
          Square(threaded).is_right();
 }
 

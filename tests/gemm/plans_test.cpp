@@ -9,6 +9,7 @@
 #include "gemm/pages.hpp"
 #include "gemm/threads.hpp"
 #include "model/plan_text.hpp"
+#include "tests/support/child.hpp"
 #include "tests/support/draw.hpp"
 #include "tests/support/oracle.hpp"
 

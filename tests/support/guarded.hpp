@@ -2,7 +2,6 @@
 #pragma once
 
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <memory>
@@ -34,21 +33,5 @@ class Guarded {
   std::shared_ptr<char> mapping_;
   std::span<T> items_;
 };
-
-/// What `compute` returns in a child process. SystemC can elaborate only once in a process.
-template <class Compute>
-auto in_child(Compute&& compute) {
-  const Guarded<decltype(compute())> result(1);
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(300);
-    [&]() noexcept { result.items()[0] = compute(); }();
-    _exit(0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  if (status != 0) throw std::runtime_error("the child process failed");
-  return result.items()[0];
-}
 
 }  // namespace weft::test

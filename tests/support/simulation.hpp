@@ -5,7 +5,7 @@
 #include "distribution/planner.hpp"
 #include "model/plan_text.hpp"
 #include "sim/simulate.hpp"
-#include "tests/support/guarded.hpp"
+#include "tests/support/child.hpp"
 
 namespace weft::test {
 
