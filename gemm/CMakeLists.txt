@@ -4,7 +4,8 @@ add_library(weft_gemm STATIC
   batch/batch.cpp batch/factorise.cpp batch/interleaved.cpp batch/products.cpp batch/schedule.cpp batch/small_products.cpp
   batch/solvers.cpp batch/verdicts.cpp
   kernels/quad_kernel.cpp
-  level3/operation.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp level3/two_terms.cpp
+  level3/operation.cpp level3/shares.cpp level3/structured.cpp level3/symmetric.cpp level3/triangular.cpp
+  level3/two_terms.cpp
   sparse/choice.cpp sparse/csr.cpp sparse/segment_builder.cpp sparse/sparse_matrix.cpp
   vector/matvec.cpp vector/sweep.cpp)
 target_link_libraries(weft_gemm PUBLIC weft_model

@@ -38,6 +38,19 @@ struct Band : View<T> {
   }
 };
 
+/// The rows of the tiles, `mr` high, that have an entry in these columns. It is one tile, if none has.
+template <class T>
+Range tiled_rows(const Band<T>& band, Range cols, Index mr) {
+  const Range rows = band.rows_in(cols);
+  const Index begin = rows.size == 0 ? 0 : rows.begin / mr * mr;
+  return {begin, std::min(rows.size == 0 ? mr : round_up(rows.end(), mr), band.rows) - begin};
+}
+
+template <class T>
+Range tiled_rows(const View<T>& view, Range /*cols*/, Index /*mr*/) {
+  return {0, view.rows};
+}
+
 template <class T, class Visit>
 void for_each_entry(const Band<T>& band, Visit&& visit) {
   for (Index col = 0; col < band.cols; ++col) {

@@ -3,6 +3,7 @@
 
 #include "gemm/micro_kernel.hpp"
 #include "gemm/node.hpp"
+#include "gemm/one_core.hpp"
 #include "gemm/panels.hpp"
 #include "model/plan.hpp"
 
@@ -12,8 +13,15 @@ namespace weft {
 template <class T, Team N, class Micro, class C = View<T>>
 [[gnu::flatten]] void macro_kernel(N node, const NestPlan& plan, const Micro& micro_kernel,
                                    const Panels<T>& a, const Panels<T>& b, const C& c) {
+  // A loop that may fork is compiled as a function of its own, which shows in a tile of a small k.
+  if constexpr (requires { node.is_one_core(true); }) {
+    if (node.is_one_core(plan.forks.jr || plan.forks.ir))
+      return macro_kernel<T>(OneCore{}, plan, micro_kernel, Panels<T>(a), Panels<T>(b), C(c));
+  }
   node.loop(c.cols, plan.block.nr, plan.forks.jr, [&](N jr_node, Range jr) {
-    jr_node.loop(c.rows, plan.block.mr, plan.forks.ir, [&](N core, Range ir) {
+    const Range rows = tiled_rows(c, jr, plan.block.mr);
+    jr_node.loop(rows.size, plan.block.mr, plan.forks.ir, [&](N core, Range trip) {
+      const Range ir{rows.begin + trip.begin, trip.size};
       const View<const T> a_panel = a.micro_panel(ir);
       const View<const T> b_panel = b.micro_panel(jr);
       const C c_tile = c.block(ir, jr);

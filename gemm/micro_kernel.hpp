@@ -43,14 +43,16 @@ class MicroKernel {
         c_row_stride_(mirrored ? c.col_stride : c.row_stride),
         least_rows_(plan.prefetch.on && plan.form == TileForm::broadcast ? kernel.lanes : 0),
         kernel_(kernel),
-        mirrored_(mirrored) {}
+        mirrored_(mirrored),
+        usual_{mirrored ? plan.block.nr : plan.block.mr, mirrored ? plan.block.mr : plan.block.nr},
+        usual_function_(function_for(usual_.mr, usual_.nr)) {}
 
   bool reads_c() const { return registers_.reads_c(); }
   Shape shape(Index rows, Index cols) const {
     return mirrored_ ? registers_.shape(cols, rows) : registers_.shape(rows, cols);
   }
 
-  void operator()(const T* a, const T* b, const View<T>& tile) const {
+  [[gnu::always_inline]] void operator()(const T* a, const T* b, const View<T>& tile) const {
     T* const c = tile.origin.get();
     Index rows = tile.rows;
     Index cols = tile.cols;
@@ -58,19 +60,23 @@ class MicroKernel {
       std::swap(a, b);
       std::swap(rows, cols);
     }
-    if (c_row_stride_ == 1 && registers_.fits(rows, cols)) {
-      registers_.tiles.function(std::max(rows, least_rows_), cols)(registers_.args, a, b, c, rows, cols);
-    } else {
-      in_pieces(a, b, c, rows, cols);
-    }
+    const TileFunction<T> function =
+        rows == usual_.mr && cols == usual_.nr ? usual_function_ : function_for(rows, cols);
+    function != nullptr ? function(registers_.args, a, b, c, rows, cols) : in_pieces(a, b, c, rows, cols);
   }
 
-  void operator()(const T* a, const T* b, const Band<T>& tile) const {
+  [[gnu::always_inline]] void operator()(const T* a, const T* b, const Band<T>& tile) const {
     if (tile.is_whole()) return (*this)(a, b, static_cast<const View<T>&>(tile));
     if (!tile.is_empty()) mirrored_ ? on_diagonal(b, a, tile.transposed()) : on_diagonal(a, b, tile);
   }
 
  private:
+  /// Null if no one tile will do.
+  TileFunction<T> function_for(Index rows, Index cols) const {
+    if (c_row_stride_ != 1 || !registers_.fits(rows, cols)) return nullptr;
+    return registers_.tiles.function(std::max(rows, least_rows_), cols);
+  }
+
   /// For a tile too large for the registers, or one whose rows of C are not adjacent.
   [[gnu::noinline]] void in_pieces(const T* a, const T* b, T* origin, Index all_rows, Index all_cols) const {
     const auto& [tiles, args] = registers_;
@@ -84,7 +90,7 @@ class MicroKernel {
   }
 
   /// Leaves out the whole vectors that lie outside the band.
-  [[gnu::noinline]] void on_diagonal(const T* a, const T* b, const Band<T>& c) const {
+  [[gnu::noinline]] void on_diagonal(const T* a, const T* b, Band<T> c) const {
     const Range inside = c.rows_in({0, c.cols});
     const Index first = inside.begin & -kernel_.lanes;
     const Index end = std::min((inside.end() + kernel_.lanes - 1) & -kernel_.lanes, c.rows);
@@ -131,6 +137,8 @@ class MicroKernel {
   Index least_rows_;  // of the tile to call, since only those of full vectors prefetch
   const Kernel<T>& kernel_;
   bool mirrored_;
+  TileShape usual_;
+  TileFunction<T> usual_function_;
 };
 
 }  // namespace weft

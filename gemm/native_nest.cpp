@@ -54,7 +54,9 @@ class NestChooser {
       const Index with_m = part_.m + (plan_.pack.b ? part_.n * ceil_div(part_.m, *request_.mc) : 0);
       if (2 * with_m < with_n) return Order::m;
     }
-    return regime_ == Regime::tall || (regime_ == Regime::cached && !plan_.pack.b) ? Order::m : Order::n;
+    // Going along C's rows, the hardware would prefetch past a part's last column, into another thread's.
+    const bool along_rows = regime_ == Regime::cached && !plan_.pack.b && part_.n == whole_.n;
+    return regime_ == Regime::tall || along_rows ? Order::m : Order::n;
   }
 
   /// Even tiles, so that no edge tile is too small to fill the pipelines.
@@ -67,8 +69,9 @@ class NestChooser {
       const bool squarer = plan_.pack.b && kernel_.parts == 1 && part_.m >= many;
       const Index all =
           ceil_div(std::clamp<Index>(part_.m, 1, request_.mr.value_or(max_extent)), kernel_.lanes);
+      const bool lower = leaves_a_sliver(all, kernel_.max_vectors, kernel_.tile.nr * kernel_.parts);
       const Index vectors = request_.mr ? std::min(all, kernel_.max_vectors)
-                                        : even_step(all, squarer ? 3 : kernel_.max_vectors);
+                                        : even_step(all, squarer ? 3 : kernel_.max_vectors - (lower ? 1 : 0));
       const Index most = collides(layout_.b.across) ? std::min<Index>(kernel_.max_cols[vectors], 8)
                                                     : kernel_.max_cols[vectors];
       tile = {vectors * kernel_.lanes, even_step(part_.n, most)};
@@ -91,7 +94,10 @@ class NestChooser {
     if (layout_.b.packed || layout_.converted || kernel_.only_own_panels) return true;
     if (dot()) return layout_.b.along != 1;
     if (part_.m <= few || regime_ == Regime::tall) return false;
-    if (layout_.b.along == 1) return part_.m >= many && whole_.k > few && regime_ == Regime::general;
+    // A complex entry does four times the work, so packing one that must come from memory pays sooner.
+    const bool far = whole_.n * whole_.k > caches_.last.bytes / 4 / bytes_;
+    const Index enough = far ? many / (kernel_.parts * kernel_.parts) : many;
+    if (layout_.b.along == 1) return part_.m >= enough && whole_.k > few && regime_ == Regime::general;
     return collides(layout_.b.along) || (regime_ == Regime::general && whole_.k > few);
   }
 
@@ -105,7 +111,7 @@ class NestChooser {
           caches_.l2.bytes / 2 / (round_up(std::max<Index>(rows, 1), kernel_.lanes) * bytes_), 16);
     };
     if (dot()) return beside(std::min({whole_.m, whole_.n, few}));
-    if (regime_ == Regime::tall && layout_.a.across == 1) return streamed_kc;
+    if (regime_ == Regime::tall && layout_.a.across == 1) return whole_.k <= few ? few : streamed_kc;
     if (regime_ == Regime::wide) return layout_.b.along == 1 ? beside(whole_.m) : streamed_kc;
     // The model keeps a micro-panel in L1, but prefetching makes L2 near enough. More depth means fewer
     // passes over C.

@@ -8,6 +8,19 @@
 #include "gemm/threads.hpp"
 
 namespace weft {
+namespace {
+
+/// A loop's body reaches its plan and operands through a chain of references into its callers' frames. Each
+/// link would be a miss in another core's cache, so all are asked for at once.
+void prefetch_frames(const void* innermost) {
+  constexpr std::intptr_t frame_bytes = 1536;
+  for (std::intptr_t offset = 0; offset < frame_bytes; offset += buffer_alignment) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(innermost) + offset));
+  }
+}
+
+}  // namespace
 
 void NativeNode::fork_join(Index extent, Index step, const void* body, ErasedBody call) const {
   const Index trips = ceil_div(extent, step);
@@ -19,12 +32,15 @@ void NativeNode::fork_join(Index extent, Index step, const void* body, ErasedBod
   using Clock = std::chrono::steady_clock;
   const Clock::time_point forked = Clock::now();
   Clock::duration alone{};  // about what the loop would have taken without a fork
+  const void* const frames = &callers;
+  const std::span<std::byte> memory = memory_;
 #pragma omp parallel num_threads(wanted)
   {
+    prefetch_frames(frames);
     // OpenMP may give fewer threads than wanted. Each starts on its own trip, then takes what is left.
     const int team = omp_get_num_threads();
     const int thread = omp_get_thread_num();
-    NativeNode core(memory_.subspan(thread * share, share), 1, thread == 0 ? progress_ : nullptr);
+    NativeNode core(memory.subspan(thread * share, share), 1, thread == 0 ? progress_ : nullptr);
     core.reports_for_ = team;
     femode_t own;
     if (thread != 0) {

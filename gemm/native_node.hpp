@@ -21,6 +21,9 @@ class NativeNode {
 
   Index cores() const { return threads_; }
 
+  /// Whether `OneCore` would do just what this node does, for loops that are asked to fork or not.
+  bool is_one_core(bool fork) const { return (!fork || threads_ == 1) && progress_ == nullptr; }
+
   template <class Body>
   [[gnu::always_inline]] void loop(Index extent, Index step, bool fork, Body&& body) const {
     if (fork && threads_ > 1 && extent > step) {

@@ -20,7 +20,7 @@ constexpr double edge_cycles = 1000;         // to plan and start the edge as a 
 constexpr double update_cycles = 1.5;        // to add a vector to C
 constexpr double partial_update_cycles = 4;  // or part of one
 constexpr double reduce_cycles = 9;          // to sum the lanes of a dot tile's entry
-constexpr double cycles_per_thread = 15000;  // a fork and a join take about a fifth of this
+constexpr double cycles_per_thread = 12000;  // a fork and a join take about a third of this
 
 constexpr Index roomy_side = 1200;
 constexpr Index least_k_part = 2048;
@@ -192,6 +192,15 @@ Shape blocks_for(const Shape& shape, Index threads, const KernelTraits& kernel) 
   return best;
 }
 
+PlanRequest pinned_request(const ProductLayout& layout, const KernelTraits& kernel) {
+  const ProductLayout oriented = layout.lies_by_rows() ? layout.transposed() : layout;
+  try {
+    return {.kc = choose_nest(oriented, oriented.shape, TileForm::broadcast, {}, kernel, 1).block.kc};
+  } catch (const std::bad_alloc&) {
+    return {.kc = max_extent};  // there was no memory to find the caches' sizes, and any kc pins
+  }
+}
+
 NativePlan frugal_plan(const ProductLayout& layout, const KernelTraits& kernel, std::optional<Index> kc) {
   const Index mr = kernel.lanes;
   const Index nr = kernel.max_cols[1];
@@ -210,7 +219,7 @@ NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& re
   // An explicit kc pins the order of summation: no dot tile, no edge and no split of k, unless they are
   // named.
   const bool steered = request.kc || request.mr || request.nr || request.pack || kernel.only_own_panels;
-  const Way way = steered ? Way{request.transposed.value_or(layout.c.across != 1 && layout.c.along == 1),
+  const Way way = steered ? Way{request.transposed.value_or(layout.lies_by_rows()),
                                 request.form.value_or(TileForm::broadcast), 0}
                           : cheapest_way(layout, request, kernel, caches);
   const ProductLayout oriented = way.transposed ? layout.transposed() : layout;

@@ -22,6 +22,9 @@ NativePlan choose_native_plan(const ProductLayout& layout, const PlanRequest& re
                               const KernelTraits& kernel, Index threads,
                               const HostCaches& caches = host_caches());
 
+/// Under this request, any block of the product's C gets the same bits, however it is cut out.
+PlanRequest pinned_request(const ProductLayout& layout, const KernelTraits& kernel);
+
 /// For when memory has run out: a plan for one thread that needs no more than `frugal_bytes`.
 inline constexpr Index frugal_bytes = 32 << 10;
 NativePlan frugal_plan(const ProductLayout& layout, const KernelTraits& kernel, std::optional<Index> kc = {});

@@ -66,13 +66,6 @@ void multiply_split(NativeNode node, const NestPlan& nest, const Kernel<T>& kern
   });
 }
 
-template <class T>
-Product<T> block_of(const Product<T>& whole, Range rows, Range cols) {
-  const Range depth{0, whole.a.cols};
-  return {whole.alpha, whole.a.block(rows, depth), whole.b.block(depth, cols), whole.beta,
-          whole.c.block(rows, cols)};
-}
-
 /// `part` of a product, of which `depths` are summed side by side.
 Index part_bytes(const NestPlan& nest, const Shape& part, bool buffered, Index depths, Index team,
                  Index element_bytes) {
@@ -112,7 +105,7 @@ void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<Accum
     const Range rows = trip_at(trip.begin % row_parts * part.m, part.m, shape.m);
     const Range cols = trip_at(trip.begin / row_parts * part.n, part.n, shape.n);
     const Index edge_begin = std::clamp(shape.m - plan.edge.rows, rows.begin, rows.end());
-    const Product<T> block = block_of(whole, {rows.begin, edge_begin - rows.begin}, cols);
+    const Product<T> block = whole.block({rows.begin, edge_begin - rows.begin}, cols);
     if (block.c.rows > 0) {
       if (part.k < shape.k) {
         multiply_split(team, plan.nest, kernel, block, part.k);
@@ -121,7 +114,7 @@ void multiply_native(NativeNode node, const NativePlan& plan, const Kernel<Accum
       }
     }
     if (edge_begin == rows.end()) return;
-    const Product<T> edge = block_of(whole, {edge_begin, rows.end() - edge_begin}, cols);
+    const Product<T> edge = whole.block({edge_begin, rows.end() - edge_begin}, cols);
     multiply_block(team, plan.edge.nest, kernel, plan.edge.transposed ? edge.transposed() : edge,
                    plan.edge.transposed);
   });

@@ -51,7 +51,7 @@ const PlanRequest& as_profiled(const PlanRequest& request, const ProductLayout& 
   const Profile::Entry* const entry = profile->find(case_of(layout, kernel));
   if (entry == nullptr) return request;
   // The vectors run down the operand that lies as C does, and it can stay in place only if it is contiguous.
-  const ProductLayout oriented = layout.c.across != 1 && layout.c.along == 1 ? layout.transposed() : layout;
+  const ProductLayout oriented = layout.lies_by_rows() ? layout.transposed() : layout;
   const bool suits = !kernel.only_own_panels && (entry->request.pack->a || oriented.a.across == 1);
   return suits ? entry->request : request;
 }

@@ -29,8 +29,9 @@ template <class T>
 TileShape small_tile(const Kernel<T>& kernel, Index m, Index n) {
   const Index tallest = kernel.broadcast.best.mr;
   const int shift = std::countr_zero(static_cast<std::uint64_t>(kernel.lanes));
-  const Index mr =
-      m <= tallest ? m : small_even_step((m + kernel.lanes - 1) >> shift, tallest >> shift) << shift;
+  const Index vectors = (m + kernel.lanes - 1) >> shift;
+  const bool lower = leaves_a_sliver(vectors, tallest >> shift, kernel.broadcast.best.nr * parts_of<T>);
+  const Index mr = m <= tallest ? m : small_even_step(vectors, (tallest >> shift) - (lower ? 1 : 0)) << shift;
   return {mr, small_even_step(n, kernel.broadcast.max_cols(mr))};
 }
 

@@ -38,6 +38,24 @@ std::atomic<bool> team_lost = false;
 
 bool can_fork() { return !team_lost && omp_get_active_level() < omp_get_max_active_levels(); }
 
+/// Those of the affinity mask. Asking is a system call, so the answer stands for a while.
+Index usable_cpus(Clock::time_point now) {
+  thread_local Clock::time_point stale_at{};
+  thread_local Index count = 0;
+  if (count == 0 || now >= stale_at) {
+    count = omp_get_num_procs();
+    stale_at = now + 1ms;
+  }
+  return count;
+}
+
+Index default_threads_at(Clock::time_point now) {
+  const Index wanted = std::min(omp_get_max_threads(), omp_get_thread_limit());
+  if (wanted == 1 || !can_fork()) return 1;
+  static const Index quota = cpu_quota().value_or(max_threads);
+  return std::min({wanted, quota, usable_cpus(now), max_threads});
+}
+
 /// libgomp ends the program if it cannot start a thread, so try that first, once.
 bool can_start(Index team) {
   thread_local Index largest_started = 1;
@@ -54,12 +72,7 @@ bool can_start(Index team) {
 
 }  // namespace
 
-Index default_threads() {
-  const Index wanted = std::min(omp_get_max_threads(), omp_get_thread_limit());
-  if (wanted == 1 || !can_fork()) return 1;
-  static const Index quota = cpu_quota().value_or(max_threads);
-  return std::min({wanted, quota, Index{omp_get_num_procs()}, max_threads});
-}
+Index default_threads() { return default_threads_at(Clock::now()); }
 
 bool may_fork(std::optional<Index> most) { return (most ? *most : omp_get_max_threads()) > 1 && can_fork(); }
 
@@ -69,7 +82,7 @@ ThreadLease::ThreadLease(double cycles, std::optional<Index> most) {
   const Clock::time_point now = Clock::now();
   const bool asleep = now - last_call.exchange(now, std::memory_order_relaxed) > still_spinning;
   if ((asleep && cycles < wake_cycles) || (now < alone_until.load() && cycles < time_slice_cycles)) return;
-  const Index allowed = most ? *most : default_threads();
+  const Index allowed = most ? *most : default_threads_at(now);
   counted_ = true;
   const Index sharers = ++callers;
   threads_ = std::clamp<Index>(most ? allowed : allowed / sharers, 1, useful);

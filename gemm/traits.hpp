@@ -35,6 +35,12 @@ struct KernelTraits {
   std::array<Index, 5> max_cols{};  ///< of a broadcast tile, by its height in vectors
 };
 
+/// Whether tiles of the best height would leave one vector of rows over, whose tile has too few sums to keep
+/// the pipelines even half full. Lower and wider tiles then do better, unless the rows are many.
+constexpr bool leaves_a_sliver(Index vectors, Index best_vectors, Index best_sums_per_vector) {
+  return best_sums_per_vector <= 4 && best_vectors == 3 && vectors > 3 && vectors <= 16 && vectors % 3 == 1;
+}
+
 struct ProductLayout {
   struct Strides {
     Index across;         ///< from one row to the next
@@ -52,6 +58,8 @@ struct ProductLayout {
   }
 
   ProductLayout transposed() const { return {shape.transposed(), b, a, {c.along, c.across}, converted}; }
+
+  bool lies_by_rows() const { return c.across != 1 && c.along == 1; }
 
   /// Whether the tiles can work on C where it lies.
   bool has_plain_c() const { return c.across == 1 && !converted; }

@@ -90,6 +90,9 @@ struct Product {
 
   /// The work to do: when alpha is zero, A and B are not read.
   Shape shape() const { return {c.rows, c.cols, alpha == Accumulator<T>{} ? 0 : a.cols}; }
+  Product block(Range rows, Range cols) const {
+    return {alpha, a.block(rows, {0, a.cols}), b.block({0, a.cols}, cols), beta, c.block(rows, cols)};
+  }
   Product transposed() const { return {alpha, b.transposed(), a.transposed(), beta, c.transposed()}; }
 };
 

@@ -15,7 +15,7 @@ add_executable(weft_tests
   api/sparse_test.cpp api/vector_test.cpp
   cli/verify_test.cpp
   distribution/balance_test.cpp distribution/index_map_test.cpp distribution/summa_test.cpp
-  gemm/five_loops_test.cpp gemm/plans_test.cpp
+  gemm/five_loops_test.cpp gemm/plans_test.cpp gemm/shares_test.cpp
   model/model_test.cpp
   sim/cache_test.cpp sim/machine_test.cpp)
 target_link_libraries(weft_tests PRIVATE weft_test_support weft)

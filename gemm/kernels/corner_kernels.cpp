@@ -40,33 +40,46 @@ HWY_INLINE void for_each_vector(const CornerArgs<T>& args, T* entries, Index row
   if (left > 0) one_vector(Column<D, 1>(left), x);
 }
 
-HWY_INLINE V copies_of(const View<const T>& t, Index i, Index j) {
-  return conjugate_if<T>(t.conjugated, D{}, HWY_NAMESPACE::copies_of(D{}, t(i, j)));
-}
+/// A corner's entries, as factors.
+class Entries {
+ public:
+  HWY_INLINE Entries(const CornerArgs<T>& args, const T* t)
+      : t_(t), row_stride_(args.t_row_stride), col_stride_(args.t_col_stride), conjugate_(args.conjugate_t) {}
+
+  HWY_INLINE const T& stored(Index i, Index j) const { return t_[i * row_stride_ + j * col_stride_]; }
+  HWY_INLINE Factor<T, D> operator()(Index i, Index j) const { return {stored(i, j), conjugate_}; }
+
+ private:
+  const T* t_;
+  Index row_stride_;
+  Index col_stride_;
+  bool conjugate_;
+};
 
 template <int Side>
-void multiply(const CornerArgs<T>& args, T* entries, Index rows) {
-  const View<const T> t = args.t;
+void multiply(const CornerArgs<T>& args, const T* corner, T* entries, Index rows) {
+  const Entries t(args, corner);
+  const bool unit = args.unit;
   for_each_vector<Side>(args, entries, rows, [&](V* x) HWY_ATTR {
     WEFT_UNROLLED for (int j = Side - 1; j >= 0; --j) {
-      if (!args.unit) x[j] = Factor<T, D>(copies_of(t, j, j)).times(x[j]);
-      WEFT_UNROLLED for (int p = 0; p < j; ++p) x[j] =
-          Factor<T, D>(copies_of(t, p, j)).times_plus(x[p], x[j]);
+      if (!unit) x[j] = t(j, j).times(x[j]);
+      WEFT_UNROLLED for (int p = 0; p < j; ++p) x[j] = t(p, j).times_plus(x[p], x[j]);
     }
   });
 }
 
 template <int Side>
-void solve(const CornerArgs<T>& args, T* entries, Index rows) {
-  const View<const T> t = args.t;
+void solve(const CornerArgs<T>& args, const T* corner, T* entries, Index rows) {
+  const Entries t(args, corner);
   const bool unit = args.unit;
-  Divisor<T, D> divisors[Side];
-  WEFT_UNROLLED for (int j = 0; j < Side; ++j) divisors[j] =
-      Divisor<T, D>(unit ? hn::Set(D{}, 1) : copies_of(t, j, j));
+  Divisor<T, D> divisors[Side]{};
+  if (!unit) {
+    WEFT_UNROLLED for (int j = 0; j < Side; ++j) divisors[j] =
+        Divisor<T, D>(conjugate_if<T>(args.conjugate_t, D{}, copies_of(D{}, t.stored(j, j))));
+  }
   for_each_vector<Side>(args, entries, rows, [&](V* x) HWY_ATTR {
     WEFT_UNROLLED for (int j = 0; j < Side; ++j) {
-      WEFT_UNROLLED for (int p = 0; p < j; ++p) x[j] =
-          Factor<T, D>(copies_of(t, p, j)).times_taken_from(x[p], x[j]);
+      WEFT_UNROLLED for (int p = 0; p < j; ++p) x[j] = t(p, j).times_taken_from(x[p], x[j]);
       if (!unit) x[j] = divisors[j].divide(x[j]);
     }
   });

@@ -50,6 +50,15 @@ class Factor {
       : real_(hn::Set(D{}, std::real(value))),
         imaginary_(hn::OddEven(hn::Set(D{}, std::imag(value)), hn::Set(D{}, -std::imag(value)))) {}
 
+  HWY_INLINE Factor(const T& value, bool conjugate)
+      : real_(hn::Set(D{}, std::real(value))), imaginary_(real_) {
+    if constexpr (is_complex<T>) {
+      const V signs =
+          conjugate_if<T>(conjugate, D{}, hn::Reverse2(D{}, conjugate_if<T>(!conjugate, D{}, hn::Zero(D{}))));
+      imaginary_ = hn::Xor(signs, hn::Set(D{}, std::imag(value)));
+    }
+  }
+
   HWY_INLINE explicit Factor(V values) : real_(real_parts<T>(values)), imaginary_(values) {
     if constexpr (is_complex<T>) imaginary_ = hn::OddEven(values, hn::Neg(hn::DupOdd(values)));
   }

@@ -3,22 +3,24 @@
 
 #include <array>
 
-#include "gemm/view.hpp"
+#include "model/dtype.hpp"
 
 namespace weft {
 
-/// An upper triangle t. Negative strides make one of a lower triangle.
+/// What the corners of one triangle have in common. It is an upper one; negative strides make it so.
 template <class T>
 struct CornerArgs {
-  View<const T> t;
+  Index t_row_stride;
+  Index t_col_stride;
   Index x_stride;  ///< from one column of x to the next
   T alpha;
+  bool conjugate_t;
   bool unit;
 };
 
 /// Works on `rows` adjacent rows of x. No entry of x is multiplied by one of the triangle's zeros.
 template <class T>
-using CornerFunction = void (*)(const CornerArgs<T>& args, T* x, Index rows);
+using CornerFunction = void (*)(const CornerArgs<T>& args, const T* t, T* x, Index rows);
 
 template <class T>
 inline constexpr Index max_corner_side = is_complex<T> ? 4 : 8;

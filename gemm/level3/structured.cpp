@@ -2,6 +2,7 @@
 
 #include "gemm/five_loops.hpp"
 #include "gemm/gemm.hpp"
+#include "gemm/level3/shares.hpp"
 #include "gemm/native_nest.hpp"
 #include "gemm/native_node.hpp"
 #include "gemm/native_plan.hpp"
@@ -11,14 +12,16 @@
 namespace weft {
 namespace {
 
-/// The fewest blocks along a triangle's side that keep all threads busy. One on the diagonal is half the
-/// work.
-Index blocks_along_triangle(Index threads) {
-  for (Index side = 1;; ++side) {
-    const Index halves =
-        std::max(2 * ceil_div(side * (side - 1) / 2, threads), ceil_div(side * side, threads));
-    if (8 * halves * threads <= 9 * side * side) return side;
+std::vector<Block> blocks_of(const Outline& c, Index depth, Index threads, const KernelTraits& kernel) {
+  if (!c.is_whole()) return deal_blocks(c, threads, kernel.lanes);
+  const Shape shape{c.rows, c.cols, depth};
+  const Shape part = largest_part(blocks_for(shape, threads, kernel), shape, kernel.element_bytes);
+  std::vector<Block> blocks;
+  for (Index col = 0; col < c.cols; col += part.n) {
+    for (Index row = 0; row < c.rows; row += part.m)
+      blocks.push_back({trip_at(row, part.m, c.rows), trip_at(col, part.n, c.cols)});
   }
+  return blocks;
 }
 
 template <class T>
@@ -38,19 +41,13 @@ Nests nests_for(const Structured<T>& product, Choose choose) {
   return {first, product.second ? choose(layout_of(*product.second, product.c)) : first};
 }
 
-/// Each thread takes whole blocks of C. Those on a triangle's diagonal come last, to even out the ends.
 template <class T>
-void multiply_in_blocks(NativeNode node, const Nests& nests, const Shape& part,
+void multiply_in_blocks(NativeNode node, const Nests& nests, std::span<const Block> blocks,
                         const Structured<T>& product) {
-  const Index row_parts = ceil_div(product.c.rows, part.m);
-  const Index col_parts = ceil_div(product.c.cols, part.n);
-  node.loop(row_parts * col_parts, 1, true, [&](NativeNode core, Range trip) {
-    const Index col_part = trip.begin % col_parts;
-    const Index row_part = (trip.begin / col_parts + col_part + 1) % row_parts;
-    const Range rows = trip_at(row_part * part.m, part.m, product.c.rows);
-    const Range cols = trip_at(col_part * part.n, part.n, product.c.cols);
+  node.loop(std::ssize(blocks), 1, true, [&](NativeNode core, Range trip) {
+    const Range rows = blocks[trip.begin].rows;
+    const Range cols = blocks[trip.begin].cols;
     const Band<T> block = product.c.block(rows, cols);
-    if (block.is_empty()) return;
     const auto add = [&](const NestPlan& nest, const Term<T>& term, T beta) {
       const Range depth{0, term.a.depth()};
       Folded<T> b = term.b.block(cols, depth);
@@ -66,10 +63,10 @@ void multiply_in_blocks(NativeNode node, const Nests& nests, const Shape& part,
 }
 
 template <class T>
-[[gnu::noinline]] void multiply_on_stack(const Structured<T>& product, const Shape& shape) {
+[[gnu::noinline]] void multiply_on_stack(const Structured<T>& product, std::span<const Block> blocks) {
   alignas(buffer_alignment) std::array<std::byte, frugal_bytes> storage;
   const auto frugal = [](const ProductLayout& layout) { return frugal_plan(layout, host_traits<T>()).nest; };
-  multiply_in_blocks(NativeNode(storage, 1), nests_for(product, frugal), shape, product);
+  multiply_in_blocks(NativeNode(storage, 1), nests_for(product, frugal), blocks, product);
 }
 
 }  // namespace
@@ -84,23 +81,25 @@ void multiply_structured(const Structured<T>& product, std::optional<Index> thre
   }
   const KernelTraits& kernel = host_traits<T>();
   const Shape shape{c.rows, c.cols, first.a.depth()};
-  const bool whole = c.is_whole();
+  const std::array<Block, 1> all{{{{0, c.rows}, {0, c.cols}}}};
   try {
-    const ThreadLease lease(estimated_cycles(shape, kernel) / (whole || second ? 1 : 2), threads);
+    const ThreadLease lease(estimated_cycles(shape, kernel) / (c.is_whole() || second ? 1 : 2), threads);
     const Index team = lease.threads();
-    const Index side = blocks_along_triangle(team);
-    Shape part = largest_part(whole && team > 1 ? blocks_for(shape, team, kernel) : Shape{side, side, 1},
-                              shape, bytes_of<T>);
-    if (!whole) part.n = part.m;
+    const std::vector<Block> dealt =
+        team > 1 ? blocks_of(outline_of(c), shape.k, team, kernel) : std::vector<Block>{};
+    const auto blocks = team > 1 ? std::span<const Block>(dealt) : all;
+    Shape part{0, 0, shape.k};
+    for (const Block& block : blocks)
+      part = {std::max(part.m, block.rows.size), std::max(part.n, block.cols.size), shape.k};
     Index bytes = 0;
     const Nests nests = nests_for(product, [&](const ProductLayout& layout) {
       const NestPlan nest = choose_nest(layout, part, TileForm::broadcast, {}, kernel, 1);
       bytes = std::max(bytes, packing_bytes(nest, part, 1, bytes_of<T>));
       return nest;
     });
-    multiply_in_blocks(NativeNode(thread_scratch(team * bytes), team), nests, part, product);
+    multiply_in_blocks(NativeNode(thread_scratch(team * bytes), team), nests, blocks, product);
   } catch (const std::bad_alloc&) {
-    multiply_on_stack(product, shape);  // nothing allocates once C has been touched
+    multiply_on_stack(product, all);  // nothing allocates once C has been touched
   }
 }
 

@@ -38,21 +38,39 @@ template <class T>
   multiply_on_host(product, threads);
 }
 
+/// Strips of columns, each just as tall as the triangle is there.
 template <class T>
-[[gnu::noinline]] void multiply_as_square(const Product<T>& product, const Band<T>& c,
-                                          std::optional<Index> threads) {
-  SmallSquare<T> room;
-  const View<T> square = room.view(c.rows);
-  multiply_on_host<T>({1, product.a, product.b, 0, square}, threads);
-  host_kernel<T>().merge(product.alpha, square, product.beta, c);
+void multiply_small_strips(const Product<T>& product, const Band<T>& triangle) {
+  const Kernel<T>& kernel = host_kernel<T>();
+  const SmallProduct<T> small(kernel, product);
+  alignas(buffer_alignment) std::array<std::byte, SmallProduct<T>::room_bytes> room;
+  const T* const a = small.a_panel(product.a.origin.get(), room.data());
+  const Index width = std::max<Index>(kernel.lanes, 4);
+  for (Index first = 0; first < triangle.cols; first += width) {
+    const Range cols = trip_at(first, width, triangle.cols);
+    const Range rows = triangle.rows_in(cols);
+    multiply_in_tiles(kernel, small.micro_kernel, a + rows.begin, &product.b(0, first),
+                      &product.c(rows.begin, first),
+                      {static_cast<std::int32_t>(rows.size), static_cast<std::int32_t>(cols.size)});
+  }
 }
 
-/// Whether the whole square costs less than going round its other half.
+/// Sums on the stack, where tiles may overstep the diagonal. Returns whether that is the quicker way.
 template <class T>
-bool is_nearly_square(const Band<T>& c, Index depth) {
+[[gnu::noinline]] bool multiply_on_stack(const Product<T>& product, const Band<T>& c,
+                                         std::optional<Index> threads) {
   const Kernel<T>& kernel = host_kernel<T>();
-  const Index most = depth <= SmallSquare<T>::most ? 3 * kernel.broadcast.best.mr : 2 * kernel.lanes;
-  return c.row_stride == 1 && c.rows <= std::min(most, SmallSquare<T>::most);
+  SmallSquare<T> room;
+  const Product<T> sums{1, product.a, product.b, 0, room.view(c.rows)};
+  if (c.rows > kernel.lanes && is_small(sums)) {
+    multiply_small_strips(sums, c);
+  } else if (c.rows <= 2 * kernel.lanes) {
+    multiply_on_host(sums, threads);
+  } else {
+    return false;
+  }
+  kernel.merge(product.alpha, sums.c, product.beta, c);
+  return true;
 }
 
 }  // namespace
@@ -77,7 +95,7 @@ void multiply_into_triangle(const Product<T>& product, Triangle triangle, std::o
   if (c.row_stride != 1 && c.col_stride == 1)
     return multiply_into_triangle(product.transposed(), opposite(triangle), threads);
   if (product.shape().k == 0) return scale(NativeNode({}, 1), product.beta, c);
-  if (is_nearly_square(c, product.a.cols)) return multiply_as_square(product, c, threads);
+  if (c.row_stride == 1 && c.rows <= SmallSquare<T>::most && multiply_on_stack(product, c, threads)) return;
   multiply_structured<T>({{product.alpha, {{product.a}}, {{product.b.transposed()}}}, product.beta, c},
                          threads);
 }

@@ -1,59 +1,113 @@
 #include "gemm/gemm.hpp"
+#include "gemm/level3/shares.hpp"
 #include "gemm/level3/structured.hpp"
 #include "gemm/level3/symmetric.hpp"
+#include "gemm/native_node.hpp"
+#include "gemm/native_plan.hpp"
 #include "gemm/pages.hpp"
 #include "gemm/quick_copy.hpp"
+#include "gemm/threads.hpp"
 
 namespace weft {
 namespace {
 
-/// A rank-2k update is X + Xᵀ. So a small one takes one whole GEMM, and wastes no work on the diagonal.
+constexpr Index mirror_bytes = 16 << 10;  // of Xᵀ at a time
+constexpr Index deep = 160;               // a k beside which moving X from core to core costs little
+
+/// A rank-2k update is X + Xᵀ. So a small or a deep one takes one whole GEMM, which packs each operand once
+/// and wastes no work on the diagonal.
 template <class T>
 struct RankTwoUpdate {
   Index stride() const { return round_up(c.rows, buffer_alignment / bytes_of<T>); }
-  Index room_bytes() const { return 2 * stride() * c.rows * bytes_of<T>; }
+  Index room_bytes() const { return stride() * c.rows * bytes_of<T>; }
 
   View<const T> turned(const View<const T>& view) const {
     return hermitian ? view.adjoint() : view.transposed();
   }
 
-  void term_by_term() const {
-    const Term<T> first{alpha, {{a}}, {{turned(b).transposed()}}};
-    const Term<T> second{conjugated_if(hermitian, alpha), {{b}}, {{turned(a).transposed()}}};
-    multiply_structured<T>({first, beta, Band<T>::of(c, triangle), second}, threads);
+  void term_by_term(Range cols, std::optional<Index> most) const {
+    const Band<T> band = Band<T>::of(c, triangle);
+    const Range rows = band.rows_in(cols);
+    const auto term = [&](T factor, const View<const T>& left, const View<const T>& right) {
+      const Range depth{0, a.cols};
+      return Term<T>{factor, {{left.block(rows, depth)}}, {{turned(right).transposed().block(cols, depth)}}};
+    };
+    multiply_structured<T>(
+        {term(alpha, a, b), beta, band.block(rows, cols), term(conjugated_if(hermitian, alpha), b, a)}, most);
   }
 
-  void fold(T* room) const {
+  /// Adds X and its mirror image to these columns of C.
+  [[gnu::noinline]] void fold(const View<const T>& x, Range all_cols) const {
     const Kernel<T>& kernel = host_kernel<T>();
-    const View<T> x{{room}, c.rows, c.rows, 1, stride()};
-    View<T> mirror = x;
-    mirror.origin = x.at(0, c.rows);
-    mirror.conjugated = hermitian;
-    multiply_on_host<T>({alpha, a, turned(b), 0, x}, threads);
-    copy_quickly<T>(kernel, x.transposed(), mirror);
-    kernel.merge(1, x, beta, Band<T>::of(c, triangle));
-    kernel.merge(1, mirror, 1, Band<T>::of(c, triangle));
+    const auto band = Band<T>::of(c, triangle);
+    alignas(buffer_alignment) std::array<std::byte, mirror_bytes> room;
+    const Index width = mirror_bytes / bytes_of<T> / x.col_stride & -4;
+    for (Index first = all_cols.begin; first < all_cols.end(); first += width) {
+      const Range cols = trip_at(first, width, all_cols.end());
+      const Range rows = band.rows_in(cols);
+      const View<T> mirror{
+          {reinterpret_cast<T*>(room.data())}, rows.size, cols.size, 1, x.col_stride, hermitian};
+      copy_quickly<T>(kernel, x.transposed().block(rows, cols), mirror);
+      kernel.merge(1, x.block(rows, cols), beta, band.block(rows, cols));
+      kernel.merge(1, mirror, 1, band.block(rows, cols));
+    }
   }
 
-  [[gnu::noinline]] void fold_on_stack() const {
-    alignas(buffer_alignment) std::array<std::byte, 2 * SmallProduct<T>::room_bytes> room;
-    fold(reinterpret_cast<T*>(room.data()));
+  Product<T> x_in(T* room) const { return {alpha, a, turned(b), 0, {{room}, c.rows, c.rows, 1, stride()}}; }
+
+  /// Computes just the parts of X that these columns of C need.
+  void through(T* room, Range cols, const PlanRequest& request, std::optional<Index> most) const {
+    const Product<T> x = x_in(room);
+    const Range rows = Band<T>::of(c, triangle).rows_in(cols);
+    const Range beside{triangle == Triangle::lower ? cols.end() : 0, rows.size - cols.size};
+    multiply_planned(host_kernel<T>(), x.block(rows, cols), request, most);
+    if (beside.size > 0) multiply_planned(host_kernel<T>(), x.block(cols, beside), request, most);
+    fold(x.c, cols);
+  }
+
+  [[gnu::noinline]] void through_stack(Range cols, const PlanRequest& request,
+                                       std::optional<Index> most) const {
+    alignas(buffer_alignment) std::array<std::byte, SmallProduct<T>::room_bytes> room;
+    through(reinterpret_cast<T*>(room.data()), cols, request, most);
+  }
+
+  void update_columns(Range cols, const PlanRequest& request, std::optional<Index> most) const {
+    if (c.rows <= small_side<T>) return through_stack(cols, request, most);
+    Pages room;
+    try {
+      room = Pages(room_bytes());
+    } catch (const std::bad_alloc&) {
+      return term_by_term(cols, most);
+    }
+    through(room.as<T>(), cols, request, most);
+  }
+
+  /// Each thread has an X of its own, so that none of it leaves that thread's cache.
+  void share_columns(double cycles) const {
+    const KernelTraits& kernel = host_traits<T>();
+    const PlanRequest pinned = pinned_request(ProductLayout::of(x_in(nullptr)), kernel);
+    const ThreadLease lease(cycles, threads);
+    const Index team = lease.threads();
+    const auto border = [&](Index thread) {
+      return columns_with(real(thread) / real(team), outline_of(Band<T>::of(c, triangle)), kernel.lanes);
+    };
+    NativeNode({}, team).loop(team, 1, true, [&](NativeNode /*core*/, Range trip) {
+      const Index first = border(trip.begin);
+      const Range cols{first, border(trip.end()) - first};
+      if (cols.size > 0) update_columns(cols, pinned, 1);
+    });
   }
 
   void run() const {
     if (a.cols == 0 || alpha == T{0})
       return multiply_into_triangle<T>({0, a, turned(b), beta, c}, triangle, threads);
-    if (c.row_stride != 1) return term_by_term();
-    if (c.rows <= small_side<T>) return fold_on_stack();
-    if (c.rows > 4 * host_kernel<T>().broadcast.best.mr || room_bytes() >= Pages::least_huge_bytes)
-      return term_by_term();
-    Pages room;
-    try {
-      room = Pages(room_bytes());
-    } catch (const std::bad_alloc&) {
-      return term_by_term();
-    }
-    fold(room.as<T>());
+    const Range all{0, c.cols};
+    const bool pays = c.rows <= std::max({small_side<T>, 4 * host_kernel<T>().broadcast.best.mr, a.cols});
+    if (c.row_stride != 1 || !pays || room_bytes() >= Pages::least_huge_bytes)
+      return term_by_term(all, threads);
+    const double cycles = estimated_cycles({c.rows, c.cols, a.cols}, host_traits<T>());
+    useful_threads(cycles) == 1 || a.cols >= deep ? update_columns(all, no_request, threads)
+                                                  : share_columns(cycles);
   }
 
   T alpha;

@@ -6,7 +6,8 @@ Cuts cut_columns(const Stairs& stairs, Index rows, Index cols, const SweepPlan& 
   const Index unit = round_up(ceil_div(cols, 16 * max_sweep_parts), plan.unit);
   const auto entries = [&](Index col) {
     const Range run = trip_at(col, unit, cols);
-    return real(run.size) * real(stairs.rows_with(0, col + run.size / 2, rows).size);
+    const Index ends = 2 * plan.unit;  // a column's start and end take as long as so many entries
+    return real(run.size) * real(stairs.rows_with(0, col + run.size / 2, rows).size + ends);
   };
   double total = 0;
   for (Index col = 0; col < cols; col += unit) total += entries(col);

@@ -28,17 +28,20 @@ TEST(Level3, AgreesWithDenseProducts) {
   }
 }
 
-Level3Case draw_large(Routine routine) {
+Level3Case draw_sized(Routine routine, Index order, Index other) {
   Level3Case drawn = draw_level3(1);
   drawn.routine = routine;
-  const Index order = draw(260, 480);
-  const Index other = draw_from(std::array<Index, 4>{1, 3, 70, 450});
   const bool right = drawn.side == Side::right;
   drawn.spec.shape = drawn.has_side() ? Shape{right ? other : order, right ? order : other, order}
                                       : Shape{order, order, other};
   drawn.spec.alpha = -1;
   drawn.spec.beta.imag(0);
   return drawn;
+}
+
+Level3Case draw_large(Routine routine) {
+  const Index order = draw(260, 480);
+  return draw_sized(routine, order, draw_from(std::array<Index, 4>{1, 3, 70, 450}));
 }
 
 /// Each takes long, so most draws are passed over.
@@ -56,14 +59,29 @@ TEST(Level3, AgreesPastOneBlock) {
   for_large_cases([]<class T>(T, const Level3Case& drawn) { return agrees_with_dense<T>(drawn); });
 }
 
+template <class T>
+bool has_the_same_bits_on_threads(Level3Case drawn) {
+  drawn.spec.values = Values::real;
+  const Level3Problem<T> alone(drawn);
+  const Level3Problem<T> waking(drawn);  // a short product gets threads only just after another
+  const Level3Problem<T> together(drawn);
+  const int threads = draw_from(std::array{2, 3, 7});
+  detail::run_one(alone.group(), 1);
+  detail::run_one(waking.group(), threads);
+  detail::run_one(together.group(), threads);
+  return alone.c.same_bits(together.c);
+}
+
 TEST(Level3, GivesTheSameBitsOnAnyThreads) {
-  for_large_cases([]<class T>(T, Level3Case drawn) {
-    drawn.spec.values = Values::real;
-    const Level3Problem<T> alone(drawn);
-    const Level3Problem<T> together(drawn);
-    detail::run_one(alone.group(), 1);
-    detail::run_one(together.group(), draw_from(std::array{2, 3, 7}));
-    return alone.c.same_bits(together.c);
+  for_large_cases([]<class T>(T, const Level3Case& drawn) { return has_the_same_bits_on_threads<T>(drawn); });
+}
+
+TEST(Level3, GivesTheSameBitsWhereThreadsJustPay) {
+  for_all([] {
+    return with_any_type([]<class T>(T) {
+      const auto routine = static_cast<Routine>(draw(1, static_cast<Index>(Routine::trsm)));
+      return has_the_same_bits_on_threads<T>(draw_sized(routine, draw(30, 130), draw(30, 150)));
+    });
   });
 }
 
