@@ -8,6 +8,7 @@ namespace weft {
 namespace {
 
 constexpr Index series_bytes = 16384;  // stay in L1 from one tile to the next
+constexpr Index shortest_series = 4;   // fewer do not repay setting one up
 constexpr Index longest_series = 64;
 constexpr Index cached_bytes = 16 << 20;  // prefetching from L3 costs more than it saves
 
@@ -37,6 +38,11 @@ struct SeriesKernel : RegisterKernel<T> {
   Series<T> series;
 };
 
+template <class T>
+[[gnu::noinline]] void multiply_one_by_one(const Kernel<T>& kernel, const Batch<T>& batch, Range problems) {
+  for (Index p = problems.begin; p < problems.end(); ++p) multiply_small<T>(kernel, batch[p]);
+}
+
 }  // namespace
 
 template <class T>
@@ -49,6 +55,7 @@ template <class T>
   const Index bytes =
       rereads ? static_cast<Index>(product.shape().elements()) * bytes_of<T> + panel_bytes : 1;
   const Index length = std::clamp<Index>(series_bytes / bytes, 1, longest_series);
+  if (length < shortest_series) return multiply_one_by_one(kernel, batch, problems);
   const TileShape tile = small_tile(kernel, product.c.rows, product.c.cols);
 
   alignas(buffer_alignment) std::array<std::byte, std::max(SmallProduct<T>::room_bytes, series_bytes)> room;

@@ -19,6 +19,9 @@
 #define WEFT_UNROLLED _Pragma("GCC unroll 32")
 #endif
 
+/// For lambdas. One that is inlined late pins all that it refers to in memory, accumulators included.
+#define WEFT_INLINED HWY_ATTR __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace weft::HWY_NAMESPACE {
 

@@ -24,7 +24,7 @@ template <int Side, class Change>
 HWY_INLINE void for_each_vector(const CornerArgs<T>& args, T* entries, Index rows, Change change) {
   const Index stride = args.x_stride * parts_of<T>;
   const bool scales = !equals(args.alpha, 1);
-  const auto one_vector = [&](const auto& column, R* x) HWY_ATTR {
+  const auto one_vector = [&](const auto& column, R* x) WEFT_INLINED {
     V columns[Side];
     WEFT_UNROLLED for (int j = 0; j < Side; ++j) columns[j] = column.load(x + j * stride, 0);
     if (scales) {
@@ -60,7 +60,7 @@ template <int Side>
 void multiply(const CornerArgs<T>& args, const T* corner, T* entries, Index rows) {
   const Entries t(args, corner);
   const bool unit = args.unit;
-  for_each_vector<Side>(args, entries, rows, [&](V* x) HWY_ATTR {
+  for_each_vector<Side>(args, entries, rows, [&](V* x) WEFT_INLINED {
     WEFT_UNROLLED for (int j = Side - 1; j >= 0; --j) {
       if (!unit) x[j] = t(j, j).times(x[j]);
       WEFT_UNROLLED for (int p = 0; p < j; ++p) x[j] = t(p, j).times_plus(x[p], x[j]);
@@ -77,7 +77,7 @@ void solve(const CornerArgs<T>& args, const T* corner, T* entries, Index rows) {
     WEFT_UNROLLED for (int j = 0; j < Side; ++j) divisors[j] =
         Divisor<T, D>(conjugate_if<T>(args.conjugate_t, D{}, copies_of(D{}, t.stored(j, j))));
   }
-  for_each_vector<Side>(args, entries, rows, [&](V* x) HWY_ATTR {
+  for_each_vector<Side>(args, entries, rows, [&](V* x) WEFT_INLINED {
     WEFT_UNROLLED for (int j = 0; j < Side; ++j) {
       WEFT_UNROLLED for (int p = 0; p < j; ++p) x[j] = t(p, j).times_taken_from(x[p], x[j]);
       if (!unit) x[j] = divisors[j].divide(x[j]);

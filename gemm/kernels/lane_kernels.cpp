@@ -22,7 +22,7 @@ HWY_INLINE void for_each_stretch(const Band<T> band, Index col_stride, Move move
   for (Index col = 0; col < band.cols; ++col) {
     const Range rows = band.rows_in({col, 1});
     const auto from_row = [&](Index row, Index count)
-                              HWY_ATTR { move(band.at(row, col).get(), row + col * col_stride, count); };
+                              WEFT_INLINED { move(band.at(row, col).get(), row + col * col_stride, count); };
     if (rows.size < Turn::side) {
       if (rows.size > 0) from_row(rows.begin, rows.size);
       continue;
@@ -37,18 +37,20 @@ HWY_INLINE void for_each_stretch(const Band<T> band, Index col_stride, Move move
 void gather(const T* const* from, Index col_stride, const Band<T>& to) {
   std::array<const T*, lanes> own;
   std::copy_n(from, lanes, own.begin());
-  for_each_stretch(to, col_stride, [&, step = to.row_stride](T* entries, Index offset, Index count) HWY_ATTR {
-    Turn::rows_to_vectors([&](Index lane) { return own[lane] + offset; }, count, entries, step);
-  });
+  for_each_stretch(
+      to, col_stride, [&, step = to.row_stride](T* entries, Index offset, Index count) WEFT_INLINED {
+        Turn::rows_to_vectors([&](Index lane) { return own[lane] + offset; }, count, entries, step);
+      });
 }
 
 void scatter(const Band<T>& from, T* const* to, Index col_stride) {
   std::array<T*, lanes> own;
   std::copy_n(to, lanes, own.begin());
-  for_each_stretch(
-      from, col_stride, [&, step = from.row_stride](const T* entries, Index offset, Index count) HWY_ATTR {
-        Turn::vectors_to_rows(entries, step, count, [&](Index lane) { return own[lane] + offset; });
-      });
+  for_each_stretch(from, col_stride,
+                   [&, step = from.row_stride](const T* entries, Index offset, Index count) WEFT_INLINED {
+                     Turn::vectors_to_rows(entries, step, count,
+                                           [&](Index lane) { return own[lane] + offset; });
+                   });
 }
 
 using Across = Lanes<T, Full>;

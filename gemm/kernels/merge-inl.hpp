@@ -26,7 +26,7 @@ HWY_INLINE void merge_column(const T& alpha, const T* sums, bool conjugate, cons
   const R* sum = reinterpret_cast<const R*>(sums);
   R* entries = reinterpret_cast<R*>(c);
   Index left = count * parts_of<T>;
-  const auto update = [&]<int Vectors>(Sums<T, D, Vectors, 1> tile, Index height) HWY_ATTR {
+  const auto update = [&]<int Vectors>(Sums<T, D, Vectors, 1> tile, Index height) WEFT_INLINED {
     const Column<D, Vectors> column(height);
     WEFT_UNROLLED for (int v = 0; v < Vectors; ++v) tile.at[0][0][v] =
         conjugate_if<T>(conjugate, D{}, column.load(sum, v));

@@ -31,7 +31,7 @@ class Packer {
     const Index col_stride = args.col_stride;
     const Index step = args.step;
     for (Index p = 0; p < depth; ++p, from += col_stride, to += step) {
-      const auto move = [&](Index i) HWY_ATTR {
+      const auto move = [&](Index i) WEFT_INLINED {
         prefetch_bytes<1>(from + i, sweep_cols * col_stride * bytes_of<Stored>);
         hn::StoreU(load_widened(D{}, from + i), D{}, reinterpret_cast<Bits<T>*>(to + i));
       };

@@ -52,7 +52,8 @@ class StripReader {
     const Index steps = *words_++;
     slice(
         steps, to,
-        [&](int v) HWY_ATTR { return hn::LoadU(D{}, reinterpret_cast<const R*>(x_ + *words_) + v * lanes); },
+        [&](int v)
+            WEFT_INLINED { return hn::LoadU(D{}, reinterpret_cast<const R*>(x_ + *words_) + v * lanes); },
         [&] { ++words_; });
   }
 
@@ -63,7 +64,7 @@ class StripReader {
     auto*& code = codes<Wide>();
     alignas(64) R sums[height * parts];
     slice(
-        steps, sums, [&](int v) HWY_ATTR { return gather(D{}, x_, code + v * lanes / parts); },
+        steps, sums, [&](int v) WEFT_INLINED { return gather(D{}, x_, code + v * lanes / parts); },
         [&] { code += height; });
     WEFT_UNROLLED for (Index i = 0; i < height; ++i)
         std::memcpy(static_cast<void*>(sums_ + rows[i]), sums + i * parts, sizeof(T));
@@ -77,7 +78,7 @@ class StripReader {
     R* const to = reinterpret_cast<R*>(sums_ + *shorts_++);
     Index left = *words_++;
     auto*& code = codes<Wide>();
-    const auto step = [&]<class Tag>(Tag d, hn::Vec<Tag> sum) HWY_ATTR {
+    const auto step = [&]<class Tag>(Tag d, hn::Vec<Tag> sum) WEFT_INLINED {
       sum = Factor<T, Tag>(hn::LoadU(d, values_)).times_plus(gather(d, x_, code), sum);
       values_ += lanes_of<Tag>, code += lanes_of<Tag> / parts;
       return sum;

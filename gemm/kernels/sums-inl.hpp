@@ -41,7 +41,7 @@ struct Sums {
   /// From (ar·br, ai·br) and (ar·bi, ai·bi) to the complex product. Conjugation only changes signs.
   HWY_INLINE void join_parts(const TileArgs<T>& args) {
     if constexpr (is_complex<T>) {
-      const auto sign = [](bool negative) HWY_ATTR { return hn::Set(D{}, negative ? -R{0} : R{0}); };
+      const auto sign = [](bool negative) WEFT_INLINED { return hn::Set(D{}, negative ? -R{0} : R{0}); };
       const V by_real = hn::OddEven(sign(args.conjugate_a), sign(false));
       const V by_imaginary = hn::OddEven(sign(args.conjugate_b), sign(args.conjugate_a == args.conjugate_b));
       WEFT_UNROLLED for (int j = 0; j < Cols; ++j) {
@@ -58,24 +58,25 @@ struct Sums {
     const Index stride = args.c_stride * parts;
     const Factor<T, D> alpha(args.alpha);
     if (is_complex<T> && equals(args.beta, 1) && equals(args.alpha, 1)) {
-      return write(column, c, stride,
-                   [&](V sum, const R* old, int v) HWY_ATTR { return hn::Add(sum, column.load(old, v)); });
+      return write(column, c, stride, [&](V sum, const R* old, int v) WEFT_INLINED {
+        return hn::Add(sum, column.load(old, v));
+      });
     }
     if (equals(args.beta, 1)) {
-      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR {
+      return write(column, c, stride, [&](V sum, const R* old, int v) WEFT_INLINED {
         return alpha.times_plus(sum, column.load(old, v));
       });
     }
     if (!equals(args.beta, 0)) {
       const Factor<T, D> beta(args.beta);
-      return write(column, c, stride, [&](V sum, const R* old, int v) HWY_ATTR {
+      return write(column, c, stride, [&](V sum, const R* old, int v) WEFT_INLINED {
         return alpha.times_plus(sum, beta.times(column.load(old, v)));
       });
     }
     if (!equals(args.alpha, 1)) {
       WEFT_UNROLLED for (auto& col : at[0]) { WEFT_UNROLLED for (V& sum : col) sum = alpha.times(sum); }
     }
-    write(column, c, stride, [](V sum, const R* /*old*/, int /*v*/) HWY_ATTR { return sum; });
+    write(column, c, stride, [](V sum, const R* /*old*/, int /*v*/) WEFT_INLINED { return sum; });
   }
 
   V at[parts][Cols][Vectors];

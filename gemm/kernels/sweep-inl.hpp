@@ -126,7 +126,7 @@ class ColumnGroup {
   template <class Keep>
   HWY_INLINE void whole_step(Index at, Keep keep) {
     const V sums = step(
-        at, [](const R* from) HWY_ATTR { return hn::LoadU(D{}, from); }, keep);
+        at, [](const R* from) WEFT_INLINED { return hn::LoadU(D{}, from); }, keep);
     if constexpr (by_cols) hn::StoreU(hn::Add(hn::LoadU(D{}, row_sums_ + at), sums), D{}, row_sums_ + at);
   }
 
@@ -139,7 +139,7 @@ class ColumnGroup {
                                    hn::Set(D{}, R{-1e30}));
     const V across = hn::Set(D{}, static_cast<R>(stairs_.across));
     const V least_of_a = hn::OddEven(hn::Set(D{}, hermitian_ ? 1 : 0), hn::Zero(D{}));
-    return [=](int j, bool for_row, const Factors& all) HWY_ATTR {
+    return [=](int j, bool for_row, const Factors& all) WEFT_INLINED {
       const V height = j == 0 ? first : hn::MulAdd(hn::Set(D{}, static_cast<R>(j)), across, first);
       const auto kept = for_row ? hn::Ge(height, hn::Zero(D{})) : hn::Gt(height, hn::Zero(D{}));
       return Factors{hn::IfThenElseZero(is_complex<T> && for_row ? hn::Ge(height, least_of_a) : kept, all.a),
@@ -148,7 +148,7 @@ class ColumnGroup {
   }
 
   HWY_INLINE void stream(Index at, Index end) {
-    const auto keep_all = [](int /*j*/, bool /*for_row*/, const Factors& all) HWY_ATTR { return all; };
+    const auto keep_all = [](int /*j*/, bool /*for_row*/, const Factors& all) WEFT_INLINED { return all; };
     for (; HWY_UNLIKELY(prefetch_) && at + line <= end; at += line) {
       WEFT_UNROLLED for (const R* column : a_) prefetch_bytes<1>(column + at, ahead_bytes);
       WEFT_UNROLLED for (Index lane = 0; lane < line; lane += lanes) whole_step(at + lane, keep_all);
@@ -158,7 +158,7 @@ class ColumnGroup {
 
   /// Through the whole vectors, and then the `ragged` lanes that are left.
   HWY_INLINE void run_down(Index whole, Index ragged, V& last_sums) {
-    const auto load_last = [ragged](const R* from) HWY_ATTR { return load_first(D{}, from, ragged); };
+    const auto load_last = [ragged](const R* from) WEFT_INLINED { return load_first(D{}, from, ragged); };
     if constexpr (Form == SweepForm::both) {
       const Range some = stairs_.rows_in({0, Cols}, rows_);
       const Range all = stairs_.rows_within({0, Cols}, rows_);
@@ -178,7 +178,7 @@ class ColumnGroup {
       stream(0, whole);
       if (ragged == 0) return;
     }
-    const auto keep_first = [ragged](int /*j*/, bool for_row, const Factors& all) HWY_ATTR {
+    const auto keep_first = [ragged](int /*j*/, bool for_row, const Factors& all) WEFT_INLINED {
       return Factors{all.a, for_row ? hn::IfThenElseZero(hn::FirstN(D{}, ragged), all.x) : all.x};
     };
     last_sums = hn::Add(last_sums, step(whole, load_last, keep_first));

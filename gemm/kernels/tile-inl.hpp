@@ -74,9 +74,9 @@ class Tile {
   using R = Real<T>;
   using V = hn::Vec<D>;
   static constexpr int parts = parts_of<T>;
-  static constexpr bool is_tiny = Vectors * Cols * parts <= 6;
   static constexpr int group_cols = 4;  // columns of B that share a base pointer
   static constexpr int groups = (Cols + group_cols - 1) / group_cols;
+  static constexpr bool is_tiny = Vectors * Cols * parts <= 6 && groups == 1;
 
   static HWY_INLINE void multiply(const TileArgs<T>& args, const T* a, const T* b, T* c, Index rows) {
     Tile tile(args, reinterpret_cast<const R*>(a), reinterpret_cast<const R*>(b));
@@ -137,13 +137,15 @@ class Tile {
     while (--count != 0);
   }
 
+  /// Not a lambda: one that another refers to keeps the accumulators in memory.
+  HWY_INLINE void one_k(const Column<D, Vectors>& column, Index a_step, Index b_step) {
+    step([column](const R* a, int v) WEFT_INLINED { return column.load(a, v); },
+         [](const R* b, int part) WEFT_INLINED { return hn::Set(D{}, b[part]); }, a_step, b_step);
+  }
+
   HWY_INLINE void broadcast(const TileArgs<T>& args, const Column<D, Vectors>& column, R* c) {
     const Index a_step = args.a_step * parts;
     const Index b_step = args.b_step * parts;
-    const auto one_k = [&]() HWY_ATTR {
-      step([&](const R* a, int v) HWY_ATTR { return column.load(a, v); },
-           [](const R* b, int part) HWY_ATTR { return hn::Set(D{}, b[part]); }, a_step, b_step);
-    };
     // Narrow tiles are for products in cache, where the registers that prefetching takes would cost time.
     const Prefetch* const ahead = lanes_of<D> == lanes_of<hn::ScalableTag<R>> ? args.prefetch : nullptr;
     if (HWY_UNLIKELY(ahead != nullptr)) {
@@ -161,26 +163,26 @@ class Tile {
     }
     if (HWY_LIKELY(ahead == nullptr || (ahead->a | ahead->b) == 0)) {
       if constexpr (!is_tiny) {
-        repeat(args.depth, one_k);
+        repeat(args.depth, [&]() WEFT_INLINED { one_k(column, a_step, b_step); });
       } else {  // the loop itself would take as long as a step
-        if (args.depth % 2 != 0) one_k();
-        for (Index pairs = args.depth >> 1; pairs != 0; --pairs) one_k(), one_k();
+        if (args.depth % 2 != 0) one_k(column, a_step, b_step);
+        for (Index pairs = args.depth >> 1; pairs != 0; --pairs)
+          one_k(column, a_step, b_step), one_k(column, a_step, b_step);
       }
     } else {
       const Index b_pace = ahead->b_pace * bytes_of<T>;
       std::intptr_t next_b = address_of(b_[0]) + ahead->b * bytes_of<T>;
-      const auto one_k_fetching_b = [&]() HWY_ATTR {
-        prefetch_line(std::exchange(next_b, next_b + b_pace));
-        one_k();
+      const Index a_ahead = ahead->a;
+      const auto fetching = [&](bool a_too) WEFT_INLINED {
+        Index left = args.depth;
+        do {
+          if (a_too) prefetch<Vectors>(a_, a_ahead);
+          prefetch_line(next_b);
+          next_b += b_pace;
+          one_k(column, a_step, b_step);
+        } while (--left != 0);
       };
-      if (const Index a_ahead = ahead->a; a_ahead == 0) {
-        repeat(args.depth, one_k_fetching_b);
-      } else {
-        repeat(args.depth, [&]() HWY_ATTR {
-          prefetch<Vectors>(a_, a_ahead);
-          one_k_fetching_b();
-        });
-      }
+      a_ahead == 0 ? fetching(false) : fetching(true);
     }
     sums_.join_parts(args);
     sums_.update(args, column, c);
@@ -188,18 +190,18 @@ class Tile {
 
   HWY_INLINE void dot(const TileArgs<T>& args, R* c) {
     const Index a_stride = args.a_stride * parts;
-    const auto one_vector_of_k = [&](auto load, const Prefetch* ahead) HWY_ATTR {
-      const auto load_a = [&](const R* a, int row) HWY_ATTR {
+    const auto one_vector_of_k = [&](auto load, const Prefetch* ahead) WEFT_INLINED {
+      const auto load_a = [&](const R* a, int row) WEFT_INLINED {
         if (ahead != nullptr) prefetch<1>(a + row * a_stride, ahead->a);
         return load(a + row * a_stride);
       };
-      const auto load_b = [&](const R* b, int part) HWY_ATTR {
+      const auto load_b = [&](const R* b, int part) WEFT_INLINED {
         if (ahead != nullptr && part == 0) prefetch<1>(b, ahead->b);
         return part_of(load(b), part);
       };
       step(load_a, load_b, lanes_of<D>, lanes_of<D>);
     };
-    const auto whole = [](const R* from) HWY_ATTR { return hn::LoadU(D{}, from); };
+    const auto whole = [](const R* from) WEFT_INLINED { return hn::LoadU(D{}, from); };
     Index remaining = args.depth * parts;
     if (args.prefetch != nullptr) {
       for (const Prefetch ahead = *args.prefetch; remaining >= lanes_of<D>; remaining -= lanes_of<D>)
@@ -207,7 +209,7 @@ class Tile {
     }
     for (; remaining >= lanes_of<D>; remaining -= lanes_of<D>) one_vector_of_k(whole, nullptr);
     if (remaining > 0)
-      one_vector_of_k([&](const R* from) HWY_ATTR { return load_first(D{}, from, remaining); }, nullptr);
+      one_vector_of_k([&](const R* from) WEFT_INLINED { return load_first(D{}, from, remaining); }, nullptr);
     sums_.join_parts(args);
 
     using Element = hn::CappedTag<R, parts>;
@@ -222,9 +224,9 @@ class Tile {
 
   HWY_INLINE void interleaved(const TileArgs<T>& args, R* c) {
     const Index a_stride = args.a_stride * parts;
-    repeat(args.depth, [&]() HWY_ATTR {
-      step([&](const R* a, int row) HWY_ATTR { return hn::LoadU(D{}, a + row * a_stride); },
-           [](const R* b, int part) HWY_ATTR { return part_of(hn::LoadU(D{}, b), part); },
+    repeat(args.depth, [&]() WEFT_INLINED {
+      step([&](const R* a, int row) WEFT_INLINED { return hn::LoadU(D{}, a + row * a_stride); },
+           [](const R* b, int part) WEFT_INLINED { return part_of(hn::LoadU(D{}, b), part); },
            args.a_step * parts, args.b_step * parts);
     });
     sums_.join_parts(args);
