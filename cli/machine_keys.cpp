@@ -152,6 +152,7 @@ std::vector<MachineKey> keys_of(Machine& machine) {
           {"core.load_ports", &machine.core.load_ports, 64},
           {"core.registers", &machine.core.registers, 4096},
           {"core.splits_tiles", &machine.core.splits_tiles, 0, true},
+          {"core.prefetches", &machine.core.prefetches, 0, true},
           {"core.matrix_side", &machine.core.matrix_side, 1024, true},
           {"core.matrix_flops_per_cycle", &machine.core.matrix_flops_per_cycle, 1e6, true},
           {"core.matrix_issue_cycles", &machine.core.matrix_issue_cycles, 1e6, true},

@@ -82,8 +82,9 @@ class MicroKernel {
     const auto& [tiles, args] = registers_;
     const View<T> c{{origin}, all_rows, all_cols, c_row_stride_, args.c_stride};
     const Index strip = tiles.strips != nullptr && c.row_stride == 1 ? c.rows - c.rows % tiles.best.mr : 0;
-    for (Index j = 0; strip > 0 && j < c.cols; j += tiles.best.nr) {
-      const Index cols = std::min(tiles.best.nr, c.cols - j);
+    const Index width = even_step(c.cols, tiles.best.nr);
+    for (Index j = 0; strip > 0 && j < c.cols; j += width) {
+      const Index cols = std::min(width, c.cols - j);
       tiles.strips->by_cols[cols](args, a, b + j * args.b_stride, c.at(0, j).get(), strip, cols);
     }
     piece_by_piece(a + strip * args.a_stride, b, Band<T>{c.block({strip, c.rows - strip}, {0, c.cols})});
@@ -101,7 +102,7 @@ class MicroKernel {
     const auto& [tiles, args] = registers_;
     for (Index i = 0; i < c.rows; i += tiles.best.mr) {
       const Range rows = trip_at(i, tiles.best.mr, c.rows);
-      const Index width = tiles.max_cols(rows.size);
+      const Index width = even_step(c.cols, tiles.max_cols(rows.size));
       for (Index j = 0; j < c.cols; j += width) {
         one_piece(a + i * args.a_stride, b + j * args.b_stride, c.block(rows, trip_at(j, width, c.cols)));
       }

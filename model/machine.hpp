@@ -41,6 +41,7 @@ struct CoreSpec {
   Index load_ports = 0;
   Index registers = 0;
   bool splits_tiles = false;  ///< a tile too large for the registers is done in halves, and does not spill
+  bool prefetches = false;    ///< the misses of a call in an L1 cache overlap its instructions
 
   // A matrix engine, if there is one, multiplies blocks of matrix_side³ in place of the FMA units.
   Index matrix_side = 0;

@@ -59,11 +59,12 @@ class Cores {
     return {.cycles = core.cycles, .l1_bytes = core.l1_bytes};
   }
 
-  /// With a cache for L1, the core stalls for each miss, and for the transfer of each line that it dirtied.
+  /// With a cache for L1, each miss takes time, and so does the transfer of each line that was dirtied.
   NodeCost missing(NodeCost work, const Misses& lines) const {
     work.local_bytes = (lines.read + 2 * lines.written) * real(machine_.l1.line_bytes);
-    work.cycles += (lines.read + lines.written) * real(machine_.local.latency_cycles) +
-                   work.local_bytes / machine_.local.bytes_per_cycle;
+    const double misses = (lines.read + lines.written) * real(machine_.local.latency_cycles) +
+                          work.local_bytes / machine_.local.bytes_per_cycle;
+    work.cycles = machine_.core.prefetches ? std::max(work.cycles, misses) : work.cycles + misses;
     return work;
   }
 

@@ -28,7 +28,8 @@ Meter::Meter(const Machine& machine, const Dtype& dtype, double dram_round_trip)
   if (machine.local.is_cache()) local_.emplace(machine.local);
 }
 
-/// A cache stalls the core at each miss. A scratchpad's DMA works a step ahead, so only its excess shows.
+/// A cache stalls the core at each miss. A core that prefetches, or a scratchpad's DMA, works ahead, so only
+/// its excess shows.
 template <class Work, class Accesses>
 CoreCost Meter::charge_step(const Work& work, double CoreTime::*kind, Accesses&& accesses) {
   const CoreCost core = core_cost(work, machine_, dtype_);
@@ -36,8 +37,13 @@ CoreCost Meter::charge_step(const Work& work, double CoreTime::*kind, Accesses&&
   cost_.traffic.l1 += core.l1_bytes;
   effort_ += step_effort;
   const double before = cost_.traffic.local;
+  const double stalled = cost_.time.local_stall;
   accesses();
-  if (l1_) return core;
+  if (l1_) {
+    if (machine_.core.prefetches)
+      stall(-std::min(cost_.time.local_stall - stalled, core.cycles), &CoreTime::local_stall);
+    return core;
+  }
   const double transfer =
       real(machine_.local.latency_cycles) + (cost_.traffic.local - before) / machine_.local.bytes_per_cycle;
   stall(std::exchange(primed_, true) ? std::max(transfer - core.cycles, 0.0) : transfer,

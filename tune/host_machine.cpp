@@ -100,7 +100,8 @@ Machine measure_host() {
                   .issue_width = 4,
                   .load_ports = 2,
                   .registers = accumulators > 16 ? 32 : 16,
-                  .splits_tiles = true};
+                  .splits_tiles = true,
+                  .prefetches = true};
   machine.orchestrator = {.launch_cycles = 1500, .join_cycles = 1500};
   // Prefetching hides the host's L1 and the latencies, so l1 stands for L2, and local for all that is behind
   // it. The loops read their operands where they lie, so nothing limits the transfers into that.
