@@ -5,6 +5,7 @@
 #include <sys/single_threaded.h>
 
 #include <atomic>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -52,8 +53,20 @@ Index usable_cpus(Clock::time_point now) {
 Index default_threads_at(Clock::time_point now) {
   const Index wanted = std::min(omp_get_max_threads(), omp_get_thread_limit());
   if (wanted == 1 || !can_fork()) return 1;
-  static const Index quota = cpu_quota().value_or(max_threads);
-  return std::min({wanted, quota, usable_cpus(now), max_threads});
+  try {
+    static const Index quota = cpu_quota().value_or(max_threads);
+    return std::min({wanted, quota, usable_cpus(now), max_threads});
+  } catch (const std::bad_alloc&) {
+    return 1;
+  }
+}
+
+/// If the C++ library came by dlopen, a thread's first exception needs memory, and ends the program without
+/// it. So the team gets that now, and not when it has a std::bad_alloc to throw.
+void ready_for_exceptions(Index team) {
+  std::atomic<int> pending = 0;  // without an effect, the compiler drops the region
+#pragma omp parallel num_threads(team)
+  pending += std::uncaught_exceptions();
 }
 
 /// libgomp ends the program if it cannot start a thread, so try that first, once.
@@ -66,6 +79,7 @@ bool can_start(Index team) {
   } catch (const std::exception&) {
     return false;
   }
+  ready_for_exceptions(team);
   largest_started = team;
   return true;
 }

@@ -62,7 +62,7 @@ endforeach()
 
 # The sanitizers need stack and address space of their own, and their library cannot be preloaded second.
 if(NOT WEFT_SANITIZE)
-  foreach(scenario small_stack no_memory short_lived_callers)
+  foreach(scenario small_stack no_heap no_memory short_lived_callers)
     add_scenario(${scenario} ${scenario})
   endforeach()
   add_test(NAME api.preload COMMAND ${WEFT_PYTHON} -B -m unittest test_preload

@@ -105,13 +105,33 @@ bool small_stack() {
          right;
 }
 
+bool limit_memory() {
+  const auto limit = static_cast<rlim_t>(mapped_bytes() + (256 << 10));
+  const rlimit tight{limit, limit};
+  return setrlimit(RLIMIT_AS, &tight) == 0;
+}
+
+/// The first call that wants threads finds even the heap used up.
+bool no_heap() {
+  const int n = 300;
+  const double one = 1;
+  const std::vector<double> a(Index{n} * n, 1);
+  std::vector<double> x = a;
+  std::vector<std::vector<char>> hoard;
+  hoard.reserve(1 << 16);
+  if (!Square(2).is_right() || !limit_memory()) return false;
+  try {
+    while (true) hoard.emplace_back(2048);
+  } catch (const std::bad_alloc&) {
+    call("dtrsm_", "L", "L", "N", "N", &n, &n, &one, a.data(), &n, x.data(), &n);
+  }
+  return x[0] == 1 && std::count(x.begin(), x.end(), 0) == Index{n} * (n - 1);
+}
+
 bool no_memory() {
   Square square(600);
   Arrow arrow(2100);
-  if (!Square(2).is_right()) return false;
-  const auto limit = static_cast<rlim_t>(mapped_bytes() + (256 << 10));
-  const rlimit tight{limit, limit};
-  return setrlimit(RLIMIT_AS, &tight) == 0 && arrow.is_right() && square.is_right();
+  return Square(2).is_right() && limit_memory() && arrow.is_right() && square.is_right();
 }
 
 bool many_callers() {
@@ -208,6 +228,7 @@ int main(int argc, char** argv) {
   using namespace weft::test;
 #define WEFT_SCENARIO(name) std::pair(#name, &name)
   const std::map<std::string, bool (*)()> scenarios{WEFT_SCENARIO(small_stack),
+                                                    WEFT_SCENARIO(no_heap),
                                                     WEFT_SCENARIO(no_memory),
                                                     WEFT_SCENARIO(many_callers),
                                                     WEFT_SCENARIO(short_lived_callers),
