@@ -12,13 +12,30 @@ namespace weft {
 namespace {
 
 constexpr Index mirror_bytes = 16 << 10;  // of Xᵀ at a time
+constexpr Index shallow = 24;             // a k at which a second pass over C costs more than copying A and B
 constexpr Index deep = 160;               // a k beside which moving X from core to core costs little
 
+/// Room that is too small for huge pages comes quickly from the heap. Nothing, if it is larger or has run
+/// out.
+std::optional<Pages> quick_room(Index bytes) {
+  try {
+    if (bytes < Pages::least_huge_bytes) return Pages(bytes);
+  } catch (const std::bad_alloc&) {
+    // The caller goes term by term.
+  }
+  return {};
+}
+
 /// A rank-2k update is X + Xᵀ. So a small or a deep one takes one whole GEMM, which packs each operand once
-/// and wastes no work on the diagonal.
+/// and wastes no work on the diagonal. A shallow one is a single term that is twice as deep.
 template <class T>
 struct RankTwoUpdate {
-  Index stride() const { return round_up(c.rows, buffer_alignment / bytes_of<T>); }
+  /// Whole lines, but not so many that the columns fall into the same few sets of a cache.
+  Index stride() const {
+    constexpr Index line = buffer_alignment / bytes_of<T>;
+    const Index lines = ceil_div(c.rows, line);
+    return (lines % 16 == 0 ? lines + 1 : lines) * line;
+  }
   Index room_bytes() const { return stride() * c.rows * bytes_of<T>; }
 
   View<const T> turned(const View<const T>& view) const {
@@ -73,13 +90,8 @@ struct RankTwoUpdate {
 
   void update_columns(Range cols, const PlanRequest& request, std::optional<Index> most) const {
     if (c.rows <= small_side<T>) return through_stack(cols, request, most);
-    Pages room;
-    try {
-      room = Pages(room_bytes());
-    } catch (const std::bad_alloc&) {
-      return term_by_term(cols, most);
-    }
-    through(room.as<T>(), cols, request, most);
+    const std::optional<Pages> room = quick_room(room_bytes());
+    room ? through(room->as<T>(), cols, request, most) : term_by_term(cols, most);
   }
 
   /// Each thread has an X of its own, so that none of it leaves that thread's cache.
@@ -98,13 +110,33 @@ struct RankTwoUpdate {
     });
   }
 
+  /// [A B] times [B A]ᵀ, both within a copy of [A B A], passes over C only once.
+  void as_one_term() const {
+    const Index k = a.cols;
+    const std::optional<Pages> room = quick_room(3 * k * stride() * bytes_of<T>);
+    if (!room) return term_by_term({0, c.cols}, threads);
+    const auto columns = [&](Index first, Index count) {
+      return View<T>{{room->as<T>() + first * stride()}, c.rows, count, 1, stride()};
+    };
+    const auto put = [&](T factor, const View<const T>& from, Index first) {
+      View<T> to = columns(first, k);
+      copy_quickly(host_kernel<T>(), from, to);
+      to.conjugated = is_complex<T> && from.conjugated;
+      if (factor != T{1} || to.conjugated) host_kernel<T>().merge(factor, to, 0, {to});
+    };
+    put(alpha, a, 0);
+    put(1, b, k);
+    put(1, columns(0, k), 2 * k);
+    multiply_into_triangle<T>({1, columns(0, 2 * k), turned(columns(k, 2 * k)), beta, c}, triangle, threads);
+  }
+
   void run() const {
     if (a.cols == 0 || alpha == T{0})
       return multiply_into_triangle<T>({0, a, turned(b), beta, c}, triangle, threads);
     const Range all{0, c.cols};
-    const bool pays = c.rows <= std::max({small_side<T>, 4 * host_kernel<T>().broadcast.best.mr, a.cols});
-    if (c.row_stride != 1 || !pays || room_bytes() >= Pages::least_huge_bytes)
-      return term_by_term(all, threads);
+    if (c.rows > std::max(small_side<T>, 2 * parts_of<T> * a.cols))
+      return a.cols <= shallow ? as_one_term() : term_by_term(all, threads);
+    if (c.row_stride != 1 || room_bytes() >= Pages::least_huge_bytes) return term_by_term(all, threads);
     const double cycles = estimated_cycles({c.rows, c.cols, a.cols}, host_traits<T>());
     useful_threads(cycles) == 1 || a.cols >= deep ? update_columns(all, no_request, threads)
                                                   : share_columns(cycles);
