@@ -47,6 +47,15 @@ class NestChooser {
   /// Columns this far apart fall into the same few sets of a cache.
   bool collides(Index stride) const { return stride * bytes_ % 1024 == 0; }
 
+  /// Vectors narrower than a line make an unpacked micro-panel take up to twice its size in a cache.
+  bool wastes_lines() const { return kernel_.lanes * bytes_ < caches_.l1.line_bytes; }
+
+  /// Whether a product that is nearly in L2 has no room for that, and the columns to repay packing A.
+  bool crowds_l2() const {
+    return wastes_lines() && part_.n * kernel_.parts >= 3 * few &&
+           whole_.elements() * real(bytes_) > real(caches_.l2.bytes);
+  }
+
   /// The inner operand is packed again for each trip of the outermost loop.
   Order default_order() const {
     if (request_.mc && request_.nc && plan_.pack.a) {
@@ -55,7 +64,7 @@ class NestChooser {
       if (2 * with_m < with_n) return Order::m;
     }
     // Going along C's rows, the hardware would prefetch past a part's last column, into another thread's.
-    const bool along_rows = regime_ == Regime::cached && !plan_.pack.b && part_.n == whole_.n;
+    const bool along_rows = regime_ == Regime::cached && !plan_.pack.b && part_.n == whole_.n && !crowds_l2();
     return regime_ == Regime::tall || along_rows ? Order::m : Order::n;
   }
 
@@ -85,7 +94,7 @@ class NestChooser {
     if (layout_.a.packed || layout_.converted || kernel_.only_own_panels) return true;
     if (dot()) return layout_.a.along != 1;
     if (layout_.a.across != 1) return true;
-    if (regime_ == Regime::cached) return part_.n > few && collides(layout_.a.along);
+    if (regime_ == Regime::cached) return crowds_l2() || (part_.n > few && collides(layout_.a.along));
     if (regime_ == Regime::tall) return part_.n > few / 3 && collides(layout_.a.along);
     return regime_ == Regime::wide || regime_ == Regime::general;
   }
@@ -117,8 +126,7 @@ class NestChooser {
     // passes over C.
     const TileShape tile{request_.mr.value_or(kernel_.tile.mr), request_.nr.value_or(kernel_.tile.nr)};
     const Index modelled = analytical_kc(tile, caches_.l1, bytes_);
-    // Vectors narrower than a line make an unpacked micro-panel take twice its size in L1.
-    if (regime_ == Regime::cached && kernel_.lanes * bytes_ < caches_.l1.line_bytes) return modelled / 2 + 1;
+    if (regime_ == Regime::cached && wastes_lines()) return modelled / 2 + 1;
     return std::max(modelled, std::min(3 * modelled, ample_kc));
   }
 

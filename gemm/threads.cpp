@@ -112,8 +112,10 @@ void ThreadLease::ignore_stalls() { stalls_are_expected = ignores_stalls_ = true
 
 void report_stall(std::chrono::nanoseconds lost) {
   if (stalls_are_expected) return;
-  alone_until = std::max(alone_until.load(), Clock::now() - stall_credit) +
-                std::min<std::chrono::nanoseconds>(stall_penalty * lost, 1s);
+  const Clock::time_point now = Clock::now();
+  const auto penalty = std::min<std::chrono::nanoseconds>(stall_penalty * lost, 1s);
+  const Clock::time_point before = alone_until;
+  alone_until = before > now - stall_credit ? before + penalty : std::min(now - stall_credit + penalty, now);
 }
 
 }  // namespace weft

@@ -148,6 +148,7 @@ TEST(ThreadLease, RunsShortProductsAloneAfterStalls) {
     });
   };
   if (threads_after(0, 1e6) == 1) GTEST_SKIP() << "this process has had threads, so its children get none";
+  EXPECT_EQ(threads_after(1, 1e6), 2);
   EXPECT_EQ(threads_after(100, 1e6), 1);
   EXPECT_EQ(threads_after(100, 1e9), 2);
 }
