@@ -81,7 +81,9 @@ class MicroKernel {
   [[gnu::noinline]] void in_pieces(const T* a, const T* b, T* origin, Index all_rows, Index all_cols) const {
     const auto& [tiles, args] = registers_;
     const View<T> c{{origin}, all_rows, all_cols, c_row_stride_, args.c_stride};
-    const Index strip = tiles.strips != nullptr && c.row_stride == 1 ? c.rows - c.rows % tiles.best.mr : 0;
+    Index strip = tiles.strips != nullptr && c.row_stride == 1 ? c.rows - c.rows % tiles.best.mr : 0;
+    // One vector of rows alone would not fill the pipelines, so it shares with the last full tile.
+    if (strip > 0 && strip < c.rows && c.rows - strip <= kernel_.lanes) strip -= tiles.best.mr;
     const Index width = even_step(c.cols, tiles.best.nr);
     for (Index j = 0; strip > 0 && j < c.cols; j += width) {
       const Index cols = std::min(width, c.cols - j);
@@ -100,8 +102,9 @@ class MicroKernel {
 
   void piece_by_piece(const T* a, const T* b, const Band<T>& c) const {
     const auto& [tiles, args] = registers_;
-    for (Index i = 0; i < c.rows; i += tiles.best.mr) {
-      const Range rows = trip_at(i, tiles.best.mr, c.rows);
+    const Index height = even_step(c.rows, tiles.best.mr, kernel_.lanes);
+    for (Index i = 0; i < c.rows; i += height) {
+      const Range rows = trip_at(i, height, c.rows);
       const Index width = even_step(c.cols, tiles.max_cols(rows.size));
       for (Index j = 0; j < c.cols; j += width) {
         one_piece(a + i * args.a_stride, b + j * args.b_stride, c.block(rows, trip_at(j, width, c.cols)));
