@@ -102,7 +102,7 @@ class MicroKernel {
 
   void piece_by_piece(const T* a, const T* b, const Band<T>& c) const {
     const auto& [tiles, args] = registers_;
-    const Index height = even_step(c.rows, tiles.best.mr, kernel_.lanes);
+    const Index height = even_step(c.rows, tiles.best.mr, &tiles == &kernel_.broadcast ? kernel_.lanes : 1);
     for (Index i = 0; i < c.rows; i += height) {
       const Range rows = trip_at(i, height, c.rows);
       const Index width = even_step(c.cols, tiles.max_cols(rows.size));

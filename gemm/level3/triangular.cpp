@@ -105,10 +105,12 @@ class Leaf {
 
   /// A solve needs the early columns' new values, and a product their old ones. `read` has them.
   [[gnu::flatten]] void sweep(const View<T>& read, const View<T>& panel) const {
-    const auto& [t, upper, unit, solves, all_rows] = triangular_;
+    const View<const T>& t = triangular_.t;
+    const bool upper = triangular_.upper;
+    const bool solves = triangular_.solves;
     const Index sign = upper ? 1 : -1;
-    CornerArgs<T> corner_args{
-        sign * t.row_stride, sign * t.col_stride, sign * panel.col_stride, alpha_, t.conjugated, unit};
+    CornerArgs<T> corner_args{sign * t.row_stride, sign * t.col_stride, sign * panel.col_stride, alpha_,
+                              t.conjugated,        triangular_.unit};
     const auto& corners = solves ? corners_.solve : corners_.multiply;
     RegisterKernel<T> tile(kernel_.broadcast, solves ? T{-1} : alpha_, in_place<T>(read),
                            in_place(feed({0, 1})), solves ? alpha_ : T{1}, panel.col_stride);
